@@ -1,0 +1,1 @@
+"""Measurements in, scores out: fitness expressions, budgets and Pareto ranking."""

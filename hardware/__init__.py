@@ -1,0 +1,1 @@
+"""Devices: one subpackage per hardware family, and what their simulators share."""

@@ -1,0 +1,1 @@
+"""Printed analog circuits: resistor crossbars, activation circuits and negation circuits."""

@@ -1,0 +1,219 @@
+"""The design file of a printed circuit."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, PositiveFloat, model_validator
+
+from hardware.arrays import Floats, Ints
+from hardware.design import Blueprint, Feature
+from hardware.errors import listed, unknown
+from hardware.measurements import Measurements
+from hardware.printed.circuits import BIAS, FIRST_INPUT, GROUND, Circuits
+from hardware.printed.curves import ACTIVATIONS, CIRCUITS, CLIPPED_RELU, ETAS, NEGATION, RELU, eta_count
+from hardware.printed.effects import LIFETIME_DAYS, Conditions
+from hardware.printed.forward import Rows, pack_rows
+from hardware.printed.inputs import Input, input_volts
+from hardware.printed.process import Process, ProcessChanges, builtin_process
+from hardware.printed.simulate import measure, output_volts
+from hardware.printed.surrogate import characterise
+from hardware.strict import Strict
+
+Ohm = Annotated[float, Field(ge=1, le=1e12)]
+
+
+class Block(Strict):
+    """A transistor circuit: its component values and its curve."""
+
+    q: dict[str, PositiveFloat]
+    eta: list[Annotated[float, Field(ge=-1e6, le=1e6)]]
+
+
+class Negation(Block):
+    """The one negation circuit of a source."""
+
+    source: str
+
+
+class Edge(Strict):
+    """A crossbar resistor from an input or a neuron."""
+
+    source: str
+    ohm: Ohm
+    negated: bool
+
+
+class Neuron(Block):
+    """A crossbar and its activation circuit."""
+
+    name: str
+    circuit: str
+    bias_ohm: Ohm | None
+    ground_ohm: Ohm | None
+    edges: list[Edge]
+
+
+class PrintedBlueprint(Blueprint):
+    """All that is printed, the process that prints it and the conditions that it was designed for."""
+
+    hardware: Literal["printed"] = "printed"
+    outputs: list[str]
+    inputs: list[Input]
+    negations: list[Negation]
+    neurons: list[Neuron]
+    conditions: Conditions = Field(default_factory=Conditions)
+    process: ProcessChanges = Field(default_factory=ProcessChanges)
+
+    @model_validator(mode="after")
+    def _can_be_built(self) -> Self:
+        names = [part.name for part in (*self.inputs, *self.neurons)]  # type: ignore[attr-defined]
+        negated = [negation.source for negation in self.negations]
+        for what, found in (("names", names), ("negation circuits", negated), ("outputs", self.outputs)):
+            if repeats := [name for name, count in Counter(found).items() if count > 1]:
+                raise ValueError(f"These {what} occur more than once: {listed(repeats)}.")
+        if len(self.outputs) != len(self.classes) or not set(self.outputs) <= set(names[len(self.inputs) :]):
+            raise ValueError("'outputs' must name one neuron for each class.")
+        if strays := set(negated) - set(names):
+            raise ValueError(f"Negation circuits read {listed(sorted(strays))}, which the design does not have.")
+        earlier, process = set(names[: len(self.inputs)]), builtin_process(self.process)
+        for neuron in self.neurons:
+            if neuron.circuit not in ACTIVATIONS:
+                raise unknown("activation circuit", neuron.circuit, ACTIVATIONS)
+            if not (neuron.edges or neuron.bias_ohm or neuron.ground_ohm):
+                raise ValueError(f"Neuron {neuron.name!r} has no resistor.")
+            for edge in neuron.edges:
+                if edge.source not in earlier:
+                    raise ValueError(f"Neuron {neuron.name!r} reads {edge.source!r}, which is not listed before it.")
+                if edge.negated and edge.source not in negated:
+                    raise ValueError(f"Neuron {neuron.name!r} negates {edge.source!r}, which has no negation circuit.")
+            _check_block(neuron, CIRCUITS.index(neuron.circuit), neuron.name, process)
+            earlier.add(neuron.name)
+        for negation in self.negations:
+            _check_block(negation, NEGATION, negation.source, process)
+        return self
+
+    def features(self) -> list[Feature]:
+        return [entry.feature for entry in self.inputs]
+
+    def scores(self, values: Floats) -> Floats:
+        return output_volts(self.circuits(), self._rows(values, np.zeros(len(values), int)))
+
+    def conditions_with(self, changes: Mapping[str, Any]) -> dict[str, Any]:
+        return Conditions.checked(self.conditions.model_dump() | dict(changes)).model_dump()
+
+    def measure(
+        self, values: Floats, labels: Ints, changes: Mapping[str, Any], rng: np.random.Generator, copies: int
+    ) -> Measurements:
+        conditions, process = Conditions(**self.conditions_with(changes)), builtin_process(self.process)
+        return measure(process, conditions, self.circuits(), self._rows(values, labels), rng, copies)
+
+    def lifetime(self) -> Mapping[float, Mapping[str, Any]]:
+        return {days: {"age_days": days} for days in (0, 1, 3, 7, 14, LIFETIME_DAYS)}
+
+    def describe(self) -> list[str]:
+        label = {entry.name: entry.column + (f"={entry.equals}" if entry.equals else "") for entry in self.inputs}
+        votes = dict(zip(self.outputs, self.classes, strict=True))
+        lines = []
+        for neuron in self.neurons:
+            branches = [("not " * edge.negated + label.get(edge.source, edge.source), edge.ohm) for edge in neuron.edges]
+            rails = [(rail, ohm) for rail, ohm in (("1 V", neuron.bias_ohm), ("0 V", neuron.ground_ohm)) if ohm]
+            role = f"votes {votes[neuron.name]!r}" if neuron.name in votes else "hidden"
+            resistors = ", ".join(f"{source}: {ohm / 1e3:.0f}k" for source, ohm in branches + rails)
+            lines.append(f"{neuron.name} ({neuron.circuit}, {role}) <- {resistors}")
+        return lines
+
+    def circuits(self, inputs: Sequence[Input] | None = None) -> Circuits:
+        """Return the design as the simulator takes it, with its inputs numbered as in `inputs`, by default its own."""
+        features = [entry.feature[:2] for entry in (self.inputs if inputs is None else inputs)]
+        number = {feature: FIRST_INPUT + at for at, feature in enumerate(features)}
+        signal = {
+            (entry.name, False): FIRST_INPUT + at if inputs is None else number[entry.feature[:2]]
+            for at, entry in enumerate(self.inputs)
+        }
+        negation_of = {negation.source: negation for negation in self.negations}
+        nodes: list[tuple[int, Block, list[tuple[int, float]]]] = []
+
+        def add(name: str, kind: int, block: Block, branches: list[tuple[int, float]]) -> None:
+            signal[name, kind == NEGATION] = FIRST_INPUT + len(features) + len(nodes)
+            nodes.append((kind, block, branches))
+
+        for neuron in self.neurons:
+            for edge in neuron.edges:
+                if (edge.source, edge.negated) not in signal:
+                    add(edge.source, NEGATION, negation_of[edge.source], [(signal[edge.source, False], 1.0)])
+            rails = [(rail, 1 / ohm) for rail, ohm in ((GROUND, neuron.ground_ohm), (BIAS, neuron.bias_ohm)) if ohm]
+            edges = [(signal[edge.source, edge.negated], 1 / edge.ohm) for edge in neuron.edges]
+            add(neuron.name, CIRCUITS.index(neuron.circuit), neuron, rails + edges)
+
+        process = builtin_process(self.process)
+        kinds = np.array([kind for kind, _, _ in nodes])
+        sizing = np.array([process.components[kind].sizing(block.q) for kind, block, _ in nodes], np.float32)
+        nominal = characterise(process.parts.surrogates, kinds, sizing)
+        eta = np.array([[*block.eta, 0][:ETAS] for _, block, _ in nodes], np.float32)
+        offset = eta - nominal[:, :ETAS]
+        nominal[:, :ETAS] = eta
+        sources, siemens = zip(*(branch for _, _, branches in nodes for branch in branches), strict=True)
+        return Circuits(
+            inputs=len(features),
+            node_start=np.array([0, len(nodes)]),
+            kind=kinds,
+            sizing=sizing,
+            nominal=nominal,
+            offset=offset,
+            branch_start=np.cumsum([0, *(len(branches) for _, _, branches in nodes)]),
+            source=np.array(sources, np.int32),
+            siemens=np.array(siemens, np.float32),
+            outputs=np.array([[signal[name, False] for name in self.outputs]]),
+        )
+
+    def _rows(self, values: Floats, labels: Ints) -> Rows:
+        return pack_rows(input_volts(self.inputs, values), labels, len(self.classes))
+
+
+BLUEPRINT = PrintedBlueprint
+
+
+def _check_block(block: Block, kind: int, name: str, process: Process) -> None:
+    what, components = f"The {CIRCUITS[kind]} circuit of {name!r}", process.components[kind].ranges
+    if set(block.q) != set(components):
+        raise ValueError(f"{what} needs exactly these entries in 'q': {listed(components, most=12)}.")
+    if len(block.eta) != eta_count(kind):
+        raise ValueError(f"{what} needs {eta_count(kind)} numbers in 'eta'.")
+    if (kind == CLIPPED_RELU and block.eta[3] <= block.eta[2]) or (kind == RELU and block.eta[4] <= 0):
+        raise ValueError(f"{what} has an 'eta' that describes no curve.")
+
+
+def parts_record(circuits: Circuits, process: Process, inputs: Sequence[Input]) -> dict[str, Any]:
+    """Write the first of `circuits` as the entries of a design file that list its parts."""
+    read = {at + FIRST_INPUT: (entry.name, False) for at, entry in enumerate(inputs)}
+    neurons: list[dict[str, Any]] = []
+    negations = []
+    for node in range(circuits.node_start[1]):
+        kind, signal = int(circuits.kind[node]), FIRST_INPUT + circuits.inputs + node
+        branches = range(circuits.branch_start[node], circuits.branch_start[node + 1])
+        ohm = {int(circuits.source[at]): _written(1 / circuits.siemens[at]) for at in branches}
+        block = {
+            "q": {key: _written(value) for key, value in process.components[kind].values(circuits.sizing[node]).items()},
+            "eta": [_written(value) for value in circuits.nominal[node, : eta_count(kind)]],
+        }
+        if kind == NEGATION:
+            read[signal] = (read[next(iter(ohm))][0], True)
+            negations.append({"source": read[signal][0], **block})
+            continue
+        read[signal] = (f"n{len(neurons)}", False)
+        rails = {"bias_ohm": ohm.pop(BIAS, None), "ground_ohm": ohm.pop(GROUND, None)}
+        edges = [{"source": read[source][0], "ohm": value, "negated": read[source][1]} for source, value in ohm.items()]
+        neurons.append({"name": read[signal][0], "circuit": CIRCUITS[kind], **block, **rails, "edges": edges})
+    used = {edge["source"] for neuron in neurons for edge in neuron["edges"]}
+    return {
+        "outputs": [read[int(signal)][0] for signal in circuits.outputs[0]],
+        "inputs": [entry for entry in inputs if entry.name in used],
+        "negations": negations,
+        "neurons": neurons,
+    }
+
+
+def _written(value: float) -> float:
+    return float(f"{value:.6g}")

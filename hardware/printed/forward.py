@@ -1,0 +1,112 @@
+"""The forward pass: input volts to node volts, a block of `LANES` rows at a time."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hardware.arrays import Floats, Ints
+from hardware.kernels import inline, subroutine
+from hardware.lanes import LANES, lane_array, load, spread, store
+from hardware.printed.circuits import BIAS, FIRST_INPUT, Circuits
+from hardware.printed.curves import Eta, curve
+from hardware.random import pick
+
+
+class Rows(NamedTuple):
+    """Labelled input voltages in blocks. Lanes past the last row have the label -1."""
+
+    volts: Floats  # (blocks, inputs, LANES)
+    labels: Floats  # (blocks, LANES)
+    per_class: Ints  # (classes,) row counts
+
+    def sample(self, count: int, rng: np.random.Generator) -> "Rows":
+        """Return a random stretch of about `count` rows, which is a fair sample if they were shuffled."""
+        blocks = -(-count // LANES)
+        if blocks >= len(self.labels):
+            return self
+        start = rng.integers(len(self.labels) - blocks + 1)
+        volts, labels = self.volts[start : start + blocks], self.labels[start : start + blocks]
+        return Rows(volts, labels, np.bincount(labels[labels >= 0].astype(int), minlength=len(self.per_class)))
+
+
+class Signals(NamedTuple):
+    """Room for one circuit's voltages on a few blocks of rows."""
+
+    volts: Floats  # (blocks, signals, LANES)
+    crossbar: Floats  # (blocks, nodes, LANES)
+
+
+def pack_rows(volts: Floats, labels: Ints, classes: int) -> Rows:
+    """Arrange `volts` (rows, inputs) and their labels in blocks."""
+    blocks, inputs = -(-len(volts) // LANES), volts.shape[1]
+    rows = Rows(lane_array(blocks, inputs), lane_array(blocks), np.bincount(labels, minlength=classes))
+    padded = np.zeros((blocks * LANES, inputs), np.float32)
+    padded[: len(volts)] = volts
+    rows.volts[:] = padded.reshape(blocks, LANES, inputs).swapaxes(1, 2)
+    rows.labels[:] = -1
+    rows.labels.reshape(-1)[: len(labels)] = labels
+    return rows
+
+
+def blank_signals(blocks: int, inputs: int, nodes: int) -> Signals:
+    """Make room for a circuit of up to this many nodes."""
+    signals = Signals(lane_array(blocks, FIRST_INPUT + inputs + nodes), lane_array(blocks, nodes))
+    signals.volts[:, BIAS] = 1
+    return signals
+
+
+@subroutine
+def feed(rows: Rows, block: int, noise: Floats, key: int, signals: Signals, into: int) -> None:
+    """Put one block of rows on the inputs, each times a noise factor if there are any."""
+    inputs = rows.volts.shape[1]
+    for column in range(inputs):
+        volts = load(rows.volts, block, column)
+        if len(noise):
+            volts *= load(noise, pick(key, block * inputs + column, len(noise)))
+        store(volts, signals.volts, into, FIRST_INPUT + column)
+
+
+@inline
+def eta_of(eta: Floats, node: int) -> Eta:
+    """Return one node's curve parameters."""
+    return load(eta, node, 0), load(eta, node, 1), load(eta, node, 2), load(eta, node, 3), load(eta, node, 4)
+
+
+@inline
+def forward(circuits: Circuits, circuit: int, weight: Floats, eta: Floats, signals: Signals, blocks: int) -> None:
+    """V = curve(Σ weight·V_source) for each node, on the first `blocks` blocks of `signals`.
+
+    `weight` (branches,) and `eta` (nodes, TARGETS) are the circuit's own. With a last axis of `LANES` they
+    give each lane another printed copy.
+    """
+    first = circuits.node_start[circuit]
+    base, volts = circuits.branch_start[first], signals.volts
+    for own in range(circuits.node_start[circuit + 1] - first):
+        kind, own_eta = circuits.kind[first + own], eta_of(eta, own)
+        start, stop = circuits.branch_start[first + own], circuits.branch_start[first + own + 1]
+        sources = circuits.source[start:stop]
+        # Two blocks at once give the CPU independent sums to overlap.
+        for block in range(0, blocks, 2):
+            other, one, two = min(block + 1, blocks - 1), spread(0.0), spread(0.0)
+            for at in range(len(sources)):
+                share = load(weight, start - base + at)
+                one += share * load(volts, block, sources[at])
+                two += share * load(volts, other, sources[at])
+            store(one, signals.crossbar, block, own)
+            store(two, signals.crossbar, other, own)
+        for block in range(blocks):
+            output = curve(kind, own_eta, load(signals.crossbar, block, own))
+            store(output, volts, block, FIRST_INPUT + circuits.inputs + own)
+
+
+@inline
+def weigh(circuits: Circuits, circuit: int, weight: Floats) -> None:
+    """Fill `weight` with each branch's share of its crossbar's conductance, as designed."""
+    base = circuits.branch_start[circuits.node_start[circuit]]
+    for node in range(circuits.node_start[circuit], circuits.node_start[circuit + 1]):
+        siemens = circuits.siemens[circuits.branch_start[node] : circuits.branch_start[node + 1]]
+        whole = 0.0
+        for at in range(len(siemens)):
+            whole += siemens[at]
+        for at in range(len(siemens)):
+            weight[circuits.branch_start[node] - base + at] = siemens[at] / whole

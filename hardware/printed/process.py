@@ -1,0 +1,128 @@
+"""A printing process: what can be printed, what it costs and how it behaves."""
+
+import copy
+import functools
+import json
+from dataclasses import dataclass
+from importlib import resources
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from pydantic import Field, PositiveFloat, model_validator
+
+from hardware.arrays import Floats, Ints
+from hardware.errors import unknown
+from hardware.printed.components import Components
+from hardware.printed.curves import CIRCUITS, ETAS
+from hardware.printed.surrogate import SIZES, TARGETS, Surrogates
+from hardware.strict import Strict
+
+
+class Parts(NamedTuple):
+    """What kernels need to know of a process. Arrays have a row per kind of circuit."""
+
+    min_siemens: float
+    max_siemens: float
+    resistor_area_mm2: float
+    area_mm2: Floats
+    devices: Ints
+    resistors: Ints  # how many entries of a sizing are resistances; W/L ratios follow them
+    sizing_per_log: Floats  # (kinds, SIZES): the change in a sizing when a value grows e-fold
+    output_size: Ints  # the entry of a sizing that is the output resistor
+    output_ohm: Floats  # that resistor in the middle of its range
+    balls: Floats  # (kinds, SIZES + 1, BALLS): centres and radii of the sizings that the tables back
+    fault_count: Ints
+    fault_eta: Floats  # (kinds, faults, ETAS)
+    surrogates: Surrogates
+
+
+class Aging(NamedTuple):
+    """Mean and standard deviation of log omega1 and log omega2."""
+
+    mean: tuple[float, float]
+    deviation: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Process:
+    """A process, as read from its file."""
+
+    parts: Parts
+    components: tuple[Components, ...]
+    aging: Aging
+
+
+class ProcessChanges(Strict):
+    """The figures of the built-in process that are assumed, or that a lab may want otherwise."""
+
+    min_ohm: float = Field(1e5, ge=1, description="The smallest printable crossbar resistor")
+    max_ohm: float = Field(1e7, le=1e12, description="The largest printable crossbar resistor")
+    circuit_area_mm2: dict[str, PositiveFloat] = Field({}, description="Areas by circuit name")
+    output_resistor: dict[str, str] = Field({}, description="By circuit name, the resistor that sets `load`")
+
+    @model_validator(mode="after")
+    def _fits_the_circuits(self) -> Self:
+        if self.max_ohm < 2 * self.min_ohm:
+            raise ValueError("max_ohm must be at least twice min_ohm.")
+        for name in (*self.circuit_area_mm2, *self.output_resistor):
+            if name not in CIRCUITS:
+                raise unknown("circuit", name, CIRCUITS)
+        for name, resistor in self.output_resistor.items():
+            resistors = Components(_builtin_record()["circuits"][name]["ranges"]).resistors
+            if resistor not in resistors:
+                raise unknown(f"{name} resistor", resistor, resistors)
+        return self
+
+
+@functools.cache
+def _builtin_record() -> dict[str, Any]:
+    record: dict[str, Any] = json.loads(resources.files(__package__).joinpath("process.json").read_bytes())
+    return record
+
+
+def builtin_process(changes: ProcessChanges) -> Process:
+    """Return the thesis's process."""
+    return _changed_process(changes.model_dump_json(include=set(ProcessChanges.model_fields)))
+
+
+@functools.lru_cache(maxsize=8)
+def _changed_process(changes_json: str) -> Process:
+    changes, record = ProcessChanges.model_validate_json(changes_json), copy.deepcopy(_builtin_record())
+    for name, entry in record["circuits"].items():
+        entry["area_mm2"] = changes.circuit_area_mm2.get(name, entry["area_mm2"])
+        entry["output"] = changes.output_resistor.get(name, entry["output"])
+    return _read_process(record | {"min_ohm": changes.min_ohm, "max_ohm": changes.max_ohm})
+
+
+def _read_process(record: dict[str, Any]) -> Process:
+    circuits = [record["circuits"][name] for name in CIRCUITS]
+    components = tuple(Components(entry["ranges"]) for entry in circuits)
+    outputs = [own.resistors.index(entry["output"]) for own, entry in zip(components, circuits, strict=True)]
+
+    def stacked(key: str, columns: int) -> Floats:
+        table = np.zeros((len(circuits), max(len(entry[key]) for entry in circuits), columns), np.float32)
+        for rows, entry in zip(table, circuits, strict=True):
+            rows[: len(entry[key])] = np.reshape(entry[key], (-1, columns))
+        return table
+
+    parts = Parts(
+        min_siemens=1 / record["max_ohm"],
+        max_siemens=1 / record["min_ohm"],
+        resistor_area_mm2=float(record["resistor_area_mm2"]),
+        area_mm2=np.array([entry["area_mm2"] for entry in circuits], float),
+        devices=np.array([len(own.resistors) + len(own.transistors) for own in components]),
+        resistors=np.array([len(own.resistors) for own in components]),
+        sizing_per_log=np.array([own.sizing_per_log for own in components], np.float32),
+        output_size=np.array(outputs),
+        output_ohm=np.array([np.exp(own.middle[at]) for own, at in zip(components, outputs, strict=True)]),
+        balls=stacked("balls", SIZES + 1).swapaxes(1, 2).copy(),
+        fault_count=np.array([len(entry["faults"]) for entry in circuits]),
+        fault_eta=stacked("faults", ETAS),
+        surrogates=Surrogates(
+            units=np.array([len(entry["into"]) for entry in circuits]),
+            into=stacked("into", SIZES + 1),
+            out=stacked("out", TARGETS),
+            linear=stacked("linear", SIZES + 1),
+        ),
+    )
+    return Process(parts, components, Aging(**record["aging"]))
