@@ -13,7 +13,13 @@ from hardware.errors import EvocircuitError, InputError, unknown
 from hardware.measurements import Measurements
 
 MAX_DEPTH = 100
-OPERATORS: dict[str, Callable[..., Any]] = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "**": np.power}
+OPERATORS: dict[str, Callable[..., Any]] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "**": np.power,
+}
 FUNCTIONS: dict[str, np.ufunc] = {
     "abs": np.absolute,
     "sqrt": np.sqrt,

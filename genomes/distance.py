@@ -1,12 +1,12 @@
 """How unlike two genomes are."""
 
 from genomes.genes import Genomes
-from hardware.arrays import Floats, Ints
+from hardware.arrays import Bools, Floats, Ints
 from hardware.kernels import inline, subroutine
 
 
 @inline
-def _gene_distance(start: Ints, keys: Ints, choice: Ints, values: Floats, one: int, two: int) -> float:
+def _gene_distance(start: Ints, keys: Ints, choice: Ints | Bools, values: Floats, one: int, two: int) -> float:
     """Count 1 for each gene that only one genome has, and up to 1 for a shared one, per gene of the larger."""
     a, b, shared, unlike, apart = start[one], start[two], 0, 0, values.dtype.type(0)
     while a < start[one + 1] and b < start[two + 1]:

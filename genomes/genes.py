@@ -9,7 +9,7 @@ All values lie in [-1, 1]. A family's decoder gives them their meaning.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from hardware.arrays import Bools, Floats, Ints
 from hardware.kernels import inline
 
 FIRST_NODE_KEY, FIRST_OUTPUT_KEY, OUTPUT_KEY_STEP, KEY_LIMIT = 1 << 20, 1 << 30, 1 << 20, 1 << 31
+Key = Any
+"""A key, or an array of them."""
 
 
 class Schema(NamedTuple):
@@ -113,19 +115,19 @@ def unconnected(schema: Schema, count: int, rng: np.random.Generator) -> Genomes
 
 
 @inline
-def edge_key(source: Ints | int, target: Ints | int) -> Ints | int:
+def edge_key(source: Key, target: Key) -> Key:
     """Return the key of the edge between two node keys."""
     return target << 32 | source
 
 
 @inline
-def source_of(edge: Ints | int) -> Ints | int:
+def source_of(edge: Key) -> Key:
     """Return the key of the node that an edge leaves."""
     return edge & 0xFFFFFFFF
 
 
 @inline
-def target_of(edge: Ints | int) -> Ints | int:
+def target_of(edge: Key) -> Key:
     """Return the key of the node that an edge enters."""
     return edge >> 32
 

@@ -35,10 +35,19 @@ class Draft:
         return hidden
 
     def keep(self, kept: Bools) -> None:
-        """Remove all other neurons. A crossbar that loses all its sources is grounded."""
+        """Remove all other neurons."""
         self.conductance = self.conductance[kept][:, np.concatenate([np.ones(self.first_neuron, bool), kept])]
-        self.conductance[~self.conductance.any(axis=1), GROUND] = 1
         self.key, self.kind, self.sizing = self.key[kept], self.kind[kept], self.sizing[kept]
+        self.ground_floating()
+
+    def ground_floating(self) -> None:
+        """Tie any crossbar that has no resistor to ground."""
+        self.conductance[~self.conductance.any(axis=1), GROUND] = 1
+
+    def tidy(self) -> None:
+        """Remove the hidden neurons that reach no output."""
+        while (idle := self.hidden & ~self.conductance[:, self.first_neuron :].any(axis=0)).any():
+            self.keep(~idle)
 
     def insert(self, place: int, kind: int, sizing: Floats, rng: np.random.Generator) -> bool:
         """Add a neuron with no resistors before neuron `place`, if a key is free there."""
@@ -63,10 +72,11 @@ def draft_of_genome(genomes: Genomes, genome: int, inputs: int, columns: Ints) -
     source, target = source_of(genomes.edge_key[edges]), target_of(genomes.edge_key[edges])
     source = FIRST_INPUT + np.where(source < FIRST_NODE_KEY, source, inputs + key.searchsorted(source))
     conductance[key.searchsorted(target), source] = genomes.edge_values[edges, 0]
-    conductance[~conductance.any(axis=1), GROUND] = 1
     sizing = np.zeros((len(key), SIZES), np.float32)
     sizing[np.arange(SIZES) < np.diff(columns)[kind, None]] = values[_in_use(kind, columns)]
-    return Draft(key, kind, sizing, conductance, genomes.output_key[genome].copy(), genomes.traits[genome].copy())
+    draft = Draft(key, kind, sizing, conductance, genomes.output_key[genome].copy(), genomes.traits[genome].copy())
+    draft.ground_floating()
+    return draft
 
 
 def draft_of_circuit(circuits: Circuits, traits: int) -> Draft:

@@ -26,7 +26,7 @@ def check_genomes(schema: Schema, genomes: Genomes) -> None:
         in_range = ((keys >= 0) & (keys < KEY_LIMIT)).all()
         return bool(in_range and np.isin(owner * KEY_LIMIT + keys, nodes * KEY_LIMIT + genomes.node_key).all())
 
-    source, target = np.asarray(source_of(genomes.edge_key)), np.asarray(target_of(genomes.edge_key))
+    source, target = source_of(genomes.edge_key), target_of(genomes.edge_key)
     from_node = source >= schema.inputs
     _require(exist(edges, target) and exist(edges[from_node], source[from_node]), "an edge has a loose end")
     _require((source < target).all(), "an edge runs backward")

@@ -33,8 +33,8 @@ class Blueprint(Strict):
     hardware: str
     classes: list[str] = Field(min_length=2)
     target: str | None = None
-    columns: list[str] = []  # of the training table, in order: what the columns of a plain array mean
-    categories: dict[str, list[str]] = {}  # the texts that its text columns held
+    columns: list[str] = Field(default=[])  # of the training table, in order: what those of a plain array mean
+    categories: dict[str, list[str]] = Field(default={})  # the texts that its text columns held
 
     @field_validator("classes", mode="before")
     @classmethod

@@ -117,7 +117,9 @@ class PrintedBlueprint(Blueprint):
         votes = dict(zip(self.outputs, self.classes, strict=True))
         lines = []
         for neuron in self.neurons:
-            branches = [("not " * edge.negated + label.get(edge.source, edge.source), edge.ohm) for edge in neuron.edges]
+            branches = [
+                ("not " * edge.negated + label.get(edge.source, edge.source), edge.ohm) for edge in neuron.edges
+            ]
             rails = [(rail, ohm) for rail, ohm in (("1 V", neuron.bias_ohm), ("0 V", neuron.ground_ohm)) if ohm]
             role = f"votes {votes[neuron.name]!r}" if neuron.name in votes else "hidden"
             resistors = ", ".join(f"{source}: {ohm / 1e3:.0f}k" for source, ohm in branches + rails)
@@ -195,7 +197,9 @@ def parts_record(circuits: Circuits, process: Process, inputs: Sequence[Input]) 
         branches = range(circuits.branch_start[node], circuits.branch_start[node + 1])
         ohm = {int(circuits.source[at]): _written(1 / circuits.siemens[at]) for at in branches}
         block = {
-            "q": {key: _written(value) for key, value in process.components[kind].values(circuits.sizing[node]).items()},
+            "q": {
+                key: _written(value) for key, value in process.components[kind].values(circuits.sizing[node]).items()
+            },
             "eta": [_written(value) for value in circuits.nominal[node, : eta_count(kind)]],
         }
         if kind == NEGATION:

@@ -34,11 +34,15 @@ class Input(Strict):
         return Feature(self.column, self.equals, self.fill)
 
 
-def learn_inputs(features: Sequence[Feature], values: Floats) -> list[Input]:
-    """Scale each numeric feature so that the training `values`, (rows, features), span 0 to 1 V."""
+def learn_inputs(features: Sequence[Feature], values: Floats, clip_share: float) -> list[Input]:
+    """Scale each numeric feature so that the training `values`, (rows, features), span 0 to 1 V.
+
+    The highest and lowest `clip_share` of them fall outside, so that a few outliers do not squeeze all the rest.
+    """
     inputs = []
     for at, feature in enumerate(features):
-        low, high = float(values[:, at].min()), float(values[:, at].max())
+        least, low, high, most = np.quantile(values[:, at], [0, clip_share, 1 - clip_share, 1]).tolist()
+        low, high = (low, high) if high > low else (least, most)
         span = {"low": low, "high": high if high > low else low + max(1, abs(low))} if feature.equals is None else {}
         inputs.append(Input.checked({"name": f"x{at}", **feature._asdict(), **span}, "input"))
     return inputs

@@ -99,7 +99,7 @@ def _respond(circuits: Circuits, rows: Rows, bench: _Bench, outputs: Floats) -> 
     weigh(circuits, 0, bench.weight)
     for start in range(0, len(rows.volts), _TILE):
         blocks = _feed_tile(rows, start, rows.labels[:0], start, bench.signals)
-        _run(circuits, np.intp(0), bench.weight, circuits.nominal, bench.signals, blocks)
+        _run(circuits, 0, bench.weight, circuits.nominal, bench.signals, blocks)
         for block in range(blocks):
             for output in range(outputs.shape[1]):
                 store(load(bench.signals.volts, block, circuits.outputs[0, output]), outputs, start + block, output)
@@ -118,7 +118,7 @@ def _as_designed(circuits: Circuits, rows: Rows, judge: bool, bench: _Bench, tal
             _run(circuits, circuit, bench.weight, eta, bench.signals, blocks)
             tally.crossbar_watts[circuit] += _crossbar_watts(circuits, circuit, labels, bench)
             if judge:
-                _judge(circuits.outputs, circuit, np.intp(0), labels, bench, tally)
+                _judge(circuits.outputs, circuit, 0, labels, bench, tally)
 
 
 @kernel
@@ -132,7 +132,7 @@ def _as_printed(
             for copy in range(draws.copies):
                 batch, lane = divmod(copy, LANES)
                 if lane == 0:
-                    print_copies(parts, circuits, circuit, draws, batch, np.intp(0), copies)
+                    print_copies(parts, circuits, circuit, draws, batch, 0, copies)
                 for branch in range(circuits.branch_start[last] - circuits.branch_start[first]):
                     bench.weight[branch] = copies.weight[branch, lane]
                 for node in range(last - first):

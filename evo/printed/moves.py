@@ -1,0 +1,174 @@
+"""The changes of structure that a child gets, one each, before it is refined."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evo.printed.catalogue import Catalogue, Entry
+from evo.printed.refine import Refiner, X
+from genomes.printed_draft import Draft
+from hardware.arrays import Bools, Floats, Ints
+from hardware.printed.circuits import BIAS, FIRST_INPUT, GROUND
+from hardware.printed.curves import curve, has_gain
+from hardware.printed.surrogate import POWER, SIZES, characterise
+
+# The odds of each kind of circuit. A ptanh's wide swing outweighs the variation of the crossbars that it feeds;
+# a clipped ReLU's threshold hardly varies, which matters most where outputs are compared.
+HIDDEN_ODDS, OUTPUT_ODDS, NEGATION_ODDS = (0.75, 0.15, 0.05, 0.05, 0), (0.25, 0.1, 0.55, 0.1, 0), (0, 0, 0, 0, 1)
+THRESHOLD = 2
+
+
+def centred(weights: Floats, volts: Floats, wanted: Floats) -> Floats:
+    """Add the bias or ground that brings crossbars, (neurons, sources), from `volts` to `wanted`."""
+    wanted, whole = np.clip(wanted, 0.03, 0.9), np.abs(weights).sum(axis=1)
+    weights[:, GROUND] += whole * np.maximum(volts / wanted - 1, 0)
+    weights[:, BIAS] += whole * np.maximum(wanted - volts, 0) / (1 - wanted)
+    return weights / np.abs(weights).sum(axis=1, keepdims=True)
+
+
+@dataclass(frozen=True)
+class Moves:
+    """Each move changes a draft in place, or leaves it if the budgets have no room."""
+
+    catalogue: Catalogue
+    refiner: Refiner
+    max_hidden: int
+    rng: np.random.Generator
+
+    def vary(self, draft: Draft) -> None:
+        """Make one move or none, and nudge the habits of refinement."""
+        hidden, negated = draft.hidden.any(), (draft.conductance < 0).any()
+        moves = {
+            self.stay: 2,
+            self.add_neuron: 2,
+            self.add_neurons: 1,
+            self.drop_neuron: 3 * hidden,
+            self.replace_neuron: 1.5 * hidden,
+            self.negate: 1,
+            self.drop_negation: 1 * negated,
+            self.swap_circuit: 1,
+            self.swap_outputs: 0.5,
+        }
+        odds = np.cumsum([odds * X.get(move.__name__, 1) for move, odds in moves.items()])
+        list(moves)[odds.searchsorted(self.rng.random() * odds[-1], side="right")](draft)
+        habits = draft.traits[SIZES:]
+        nudge = self.rng.normal(0, X.get("tstep", 0.25), len(habits)) * (self.rng.random(len(habits)) < 0.5)
+        habits[:] = np.clip(habits + nudge, -1, 1)
+
+    def stay(self, draft: Draft) -> None:
+        """Leave the child to refinement alone."""
+
+    def add_neurons(self, draft: Draft) -> None:
+        """Add two or three neurons, for boundaries that one alone does not improve."""
+        for _ in range(self.rng.integers(2, 4)):
+            self.add_neuron(draft)
+
+    def add_neuron(self, draft: Draft) -> None:
+        """Add the one of some random neurons whose output best follows the errors that are left."""
+        rng, catalogue, hidden = self.rng, self.catalogue, draft.hidden
+        entry = catalogue.draw(
+            HIDDEN_ODDS, self._affordable(draft) & self.refiner.can_drive(catalogue.kind, catalogue.sizing), rng
+        )
+        if entry is None or hidden.sum() >= self.max_hidden or len(hidden) + 1 > self.refiner.most("neurons"):
+            return
+        place = int(rng.integers(hidden.argmin() + 1 if rng.random() < 0.8 else len(hidden)))
+        volts, error = self.refiner.probe(draft, rng)
+        sources, count = draft.first_neuron + place, X.get("cand", 24)
+        weights = np.zeros((count, len(volts) + 1), np.float32)
+        weights[:, FIRST_INPUT:sources] = (
+            rng.exponential(size=(count, sources - FIRST_INPUT)) ** rng.uniform(1, 6, (count, 1)) + 1e-12
+        )
+        weights /= weights.sum(axis=1, keepdims=True)
+        some_row = volts[:sources, rng.integers(volts.shape[1], size=count)].T
+        weights = centred(weights, (weights[:, :sources] * some_row).sum(axis=1), np.full(count, entry.eta[THRESHOLD]))
+        bend = _bend(entry, np.einsum("cs,sr->cr", weights[:, :sources], volts[:sources]))
+        outputs = np.flatnonzero(~hidden[place:]) + place
+        pull = np.einsum("cr,nr->cn", bend, error[outputs])
+        best = ((pull**2).sum(axis=1) / ((bend**2).sum(axis=1) + 1e-3 * volts.shape[1])).argmax()
+        if draft.insert(place, entry.kind, entry.sizing, rng):
+            draft.conductance[place] = weights[best]
+            share = 0.01 + 0.05 * (pull[best].max() - pull[best]) / (np.ptp(pull[best]) + 1e-20)
+            draft.conductance[outputs + 1, sources] = share * np.abs(draft.conductance[outputs + 1]).sum(axis=1)
+
+    def drop_neuron(self, draft: Draft) -> None:
+        """Remove a hidden neuron, most likely a weak one. What it fed reads its sources in its place."""
+        hidden, shares = (
+            np.flatnonzero(draft.hidden),
+            draft.conductance / np.abs(draft.conductance).sum(axis=1)[:, None],
+        )
+        strength = np.abs(shares[:, draft.first_neuron + hidden]).sum(axis=0)
+        neuron = hidden[(strength ** X.get("weak", 1) * self.rng.exponential(size=len(hidden))).argmin()]
+        draft.conductance = shares + np.maximum(shares[:, draft.first_neuron + neuron, None], 0) * shares[neuron]
+        draft.keep(np.arange(len(draft.key)) != neuron)
+
+    def replace_neuron(self, draft: Draft) -> None:
+        """Trade a hidden neuron for a new one."""
+        self.drop_neuron(draft)
+        self.add_neuron(draft)
+
+    def negate(self, draft: Draft) -> None:
+        """Give a source a negation circuit. Refinement then finds all the crossbars that gain from it."""
+        rng, first, neurons = self.rng, draft.first_neuron, len(draft.key)
+        entry, negations = (
+            self.catalogue.draw(NEGATION_ODDS, self._affordable(draft), rng),
+            (draft.conductance < 0).any(axis=0).sum(),
+        )
+        if entry is None or negations + 1 > self.refiner.most("negations"):
+            return
+        if not negations:
+            draft.traits[:SIZES] = entry.sizing
+        source = int(
+            rng.integers(FIRST_INPUT, first) if rng.random() < 0.6 else rng.integers(first, first + neurons - 1)
+        )
+        target = int(rng.integers(max(source - first + 1, 0), neurons))
+        draft.conductance[target, source] = -0.05 * np.abs(draft.conductance[target]).sum()
+
+    def drop_negation(self, draft: Draft) -> None:
+        """Remove a negation circuit, and ground the resistors that it fed."""
+        source = self.rng.choice(np.flatnonzero((draft.conductance < 0).any(axis=0)))
+        draft.conductance[:, GROUND] -= np.minimum(draft.conductance[:, source], 0)
+        draft.conductance[:, source] = np.maximum(draft.conductance[:, source], 0)
+
+    def swap_circuit(self, draft: Draft) -> None:
+        """Give one neuron another activation circuit."""
+        neuron = self.rng.integers(len(draft.key), size=1)
+        self._swap(draft, neuron, HIDDEN_ODDS if draft.hidden[neuron[0]] else OUTPUT_ODDS)
+
+    def swap_outputs(self, draft: Draft) -> None:
+        """Give all outputs the same new activation circuit, so that they stay comparable."""
+        self._swap(draft, np.flatnonzero(~draft.hidden), OUTPUT_ODDS)
+
+    def _swap(self, draft: Draft, neurons: Ints, odds: tuple[float, ...]) -> None:
+        spare_uw = self._spare_power(draft, without=neurons)
+        if (entry := self.catalogue.draw(odds, len(neurons) * self.catalogue.power_uw <= spare_uw, self.rng)) is None:
+            return
+        means, weights = self.refiner.probe(draft, self.rng)[0].mean(axis=1), draft.conductance[neurons]
+        weights[:, :FIRST_INPUT] = 1e-6
+        volts = np.where(weights > 0, weights * means, 0.8 * weights).sum(axis=1) / np.abs(weights).sum(axis=1)
+        wanted = entry.eta[THRESHOLD] if has_gain(entry.kind) or len(neurons) == 1 else volts.mean()
+        draft.kind[neurons], draft.sizing[neurons] = entry.kind, entry.sizing
+        draft.conductance[neurons] = centred(weights, volts, np.full(len(neurons), wanted))
+
+    def _spare_power(self, draft: Draft, without: Ints | None = None) -> float:
+        if self.refiner.most("power_uw") == np.inf:
+            return np.inf
+        watts = characterise(self.refiner.parts.surrogates, draft.kind, draft.sizing)[:, POWER]
+        return float(self.refiner.most("power_uw") - 1e6 * np.delete(watts, [] if without is None else without).sum())
+
+    def _affordable(self, draft: Draft) -> Bools:
+        """Mark the entries of the catalogue that fit into the budgets, if most resistors were given up."""
+        parts = self.refiner.parts
+        spare_mm2 = self.refiner.spare_area(draft) + parts.resistor_area_mm2 * (
+            np.count_nonzero(draft.conductance) - 3 * len(draft.key)
+        )
+        return np.asarray(
+            (parts.area_mm2[self.catalogue.kind] <= spare_mm2) & (self.catalogue.power_uw <= self._spare_power(draft))
+        )
+
+
+def _bend(entry: Entry, crossbar: Floats) -> Floats:
+    """Return candidates' outputs less their straight part, which the crossbars after them already have."""
+    output = curve(entry.kind, tuple(entry.eta), crossbar)
+    output, crossbar = (volts - volts.mean(axis=1, keepdims=True) for volts in (output, crossbar))
+    slope = (output * crossbar).sum(axis=1) / ((crossbar**2).sum(axis=1) + 1e-9)
+    return np.asarray(output - slope[:, None] * crossbar)

@@ -1,0 +1,47 @@
+"""The settings that only printed circuits have, and their presets."""
+
+from typing import Any
+
+from pydantic import Field
+
+from hardware.printed.effects import Conditions
+from hardware.printed.process import ProcessChanges
+
+
+class PrintedSettings(Conditions, ProcessChanges):
+    """The defaults here are the thesis's, which has no refinement."""
+
+    copies: int = Field(8, ge=1, le=1024, description="Printed copies that score each genome; 8 times more with faults")
+    clip_share: float = Field(0.0, ge=0, le=0.2, description="The share of training values cut off at 0 V and at 1 V")
+    refine_steps: int = Field(0, ge=0, le=100_000, description="Gradient steps that each child gets")
+    start_hidden: int = Field(0, ge=0, le=100, description="The most hidden neurons of a starting circuit")
+
+
+_NO_BLIND_MUTATION = dict.fromkeys(
+    ["add_node", "add_edge", "delete_node", "delete_edge", "toggle", "move_pointer", "perturb"], 0.0
+)
+PRESETS: dict[str, dict[str, Any]] = {
+    "default": {
+        "fitness": "accuracy - 0.0002*area_mm2",
+        "population": 32,
+        "islands": 4,
+        "migrate_every": 5,
+        "patience": 30,
+        "horizon": 80,
+        "max_species": 3,
+        "stagnation": 10,
+        "protected_species": 1,
+        "parents": 2,
+        "elites": 1,
+        "crossover": 0.0,
+        **_NO_BLIND_MUTATION,
+        "choose_on": "all",
+        "copies": 16,
+        "clip_share": 0.01,
+        "refine_steps": 800,
+        "start_hidden": 8,
+        "blur": 0.4,
+        "max": {"load": 0.1},
+    },
+    "thesis": {"fitness": "accuracy - cross_entropy"},
+}

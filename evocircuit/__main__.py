@@ -1,0 +1,7 @@
+"""python -m evocircuit"""
+
+import sys
+
+from evocircuit.cli import main
+
+sys.exit(main())

@@ -1,0 +1,106 @@
+"""The command line's grammar. It imports nothing heavy, so that help is instant."""
+
+import argparse
+import tomllib
+from importlib import metadata
+from typing import Any
+
+_DATA_HELP = "a table (CSV with any separator, .gz or .xlsx), or iris, wine, breast_cancer or digits"
+
+
+def _assignment(text: str) -> tuple[str, Any]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"expected KEY=VALUE, not {text!r}")
+    try:
+        return key.strip(), tomllib.loads(f"value = {value}")["value"]
+    except tomllib.TOMLDecodeError:
+        return key.strip(), value
+
+
+def _add_conditions(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("what happens after printing").add_argument
+    add("--variation", type=float, metavar="E", help="each printed value is off by up to this share, such as 0.05")
+    add("--aging", action=argparse.BooleanOptionalAction, help="copies are between 0 and 37 days old")
+    add("--noise", type=float, metavar="SIGMA", help="each input is multiplied by N(1, SIGMA)")
+    add("--faults", type=int, metavar="N", help="broken parts in each copy")
+    add("--margin", type=float, metavar="VOLTS", help="the lead that the right output needs, such as 0.01")
+
+
+def _add_execution(parser: argparse.ArgumentParser, time_help: str) -> None:
+    add = parser.add_argument_group("limits and workers").add_argument
+    add("--generations", type=int, metavar="N", help="run exactly N generations in all")
+    add("--time", type=float, metavar="SECONDS", help=time_help)
+    add("--workers", type=int, metavar="N", help="threads or Ray actors (default: all that can be used)")
+    add("--ray", metavar="local|auto|HOST:PORT", help="use Ray actors in place of threads")
+    add("--checkpoint-every", type=float, metavar="SECONDS", help="time between checkpoints (default: 30)")
+    add("--set", type=_assignment, action="append", default=[], metavar="KEY=VALUE", help="any other setting")
+    add("--quiet", action="store_true", help="show no progress")
+
+
+def _add_task(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("data").add_argument
+    add("--target", metavar="COLUMN", help="the labels (default: `label`, or else the last column)")
+    add("--group", metavar="COLUMN", help="keep rows with the same value together in the split")
+    add("--chronological", action="store_const", const=True, help="split in row order")
+    add = parser.add_argument_group("search").add_argument
+    add("--hardware", metavar="printed", help="the hardware family")
+    add("--preset", metavar="thesis", help="the published search in place of ours")
+    add("--fitness", metavar="EXPR", help="what to maximise, such as 'accuracy - 0.0002*area_mm2'")
+    add("--max", type=_assignment, action="append", metavar="TERM=VALUE", help="a hard budget, such as area_mm2=120")
+    add("--seed", type=int, metavar="N", help="decides the split and the search (default: 0)")
+    add("--population", type=int, metavar="N", help="genomes on all islands together")
+    add("--islands", type=int, metavar="N", help="populations that evolve apart; each keeps one worker busy")
+    _add_conditions(parser)
+
+
+def _add_design_and_data(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("design", metavar="DESIGN", help="a design file, or a run folder for its best design")
+    parser.add_argument("data", metavar="DATA", help=_DATA_HELP)
+    parser.add_argument(
+        "--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, if the data leaves it open"
+    )
+
+
+def make_parser() -> argparse.ArgumentParser:
+    """Return the parser of all commands."""
+    parser = argparse.ArgumentParser(prog="evocircuit", description="Design neuromorphic hardware by evolution.")
+    parser.add_argument("--version", action="version", version=f"evocircuit {metadata.version('evocircuit')}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".", allow_abbrev=False)
+
+    run = command("run", "design a circuit that classifies a table")
+    run.add_argument("data", metavar="DATA", help=_DATA_HELP)
+    run.add_argument("--out", metavar="DIR", help="an unused folder (default: a new one under results/)")
+    run.add_argument("--config", metavar="FILE", help="a TOML file of settings")
+    run.add_argument("--start-from", action="append", metavar="PATH", help="a run folder or a design to begin with")
+    _add_task(run)
+    _add_execution(run, "search for this long")
+
+    resume = command("resume", "go on with a run, or extend a finished one")
+    resume.add_argument("folder", metavar="DIR")
+    _add_execution(resume, "search for this much longer")
+    # Taken only so that a change can be refused by name.
+    fixed = argparse.ArgumentParser(add_help=False)
+    _add_task(fixed)
+    for action in fixed._actions:  # noqa: SLF001
+        action.help = argparse.SUPPRESS
+        resume._add_action(action)  # noqa: SLF001
+
+    command("show", "describe a run's best design and its front").add_argument("folder", metavar="DIR")
+    _add_design_and_data(command("predict", "write the class of each row as CSV"))
+
+    evaluate = command("evaluate", "measure a design, by default under the conditions that it was made for")
+    _add_design_and_data(evaluate)
+    evaluate.add_argument("--target", metavar="COLUMN", help="the labels (default: as in training)")
+    evaluate.add_argument(
+        "--split", choices=["train", "valid", "test", "all"], help="default: test, if there is a split column"
+    )
+    evaluate.add_argument("--copies", type=int, metavar="N", help="printed copies to simulate (default: up to 1000)")
+    evaluate.add_argument("--yield-at", type=float, metavar="ACCURACY", help="default: 0.05 below the mean")
+    evaluate.add_argument("--seed", type=int, metavar="N", help="decides the copies")
+    evaluate.add_argument("--json", action="store_true", help="write JSON")
+    _add_conditions(evaluate)
+    return parser

@@ -1,0 +1,92 @@
+"""The `evocircuit` command. Results go to stdout, and all else to stderr."""
+
+import csv
+import json
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import evocircuit as ec
+from evocircuit.arguments import make_parser
+from hardware.errors import EvocircuitError, InputError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command. The exit status is 2 for bad input, 1 for another failure and 130 after Ctrl-C."""
+    options = {key: value for key, value in vars(make_parser().parse_args(arguments)).items() if value is not None}
+    log, handler = logging.getLogger("evocircuit"), _Notes()
+    log.setLevel(logging.WARNING if options.get("quiet") else logging.INFO)
+    log.addHandler(handler)
+    try:
+        _COMMANDS[options.pop("command")](**options)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (EvocircuitError, OSError) as error:
+        print(*getattr(error, "__notes__", ()), f"evocircuit: error: {error}", sep="\n", file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    except KeyboardInterrupt:
+        return 130
+    finally:
+        log.removeHandler(handler)
+    return 0
+
+
+class _Notes(logging.Handler):
+    """Looks stderr up for each message, since a progress bar redirects it."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(record.getMessage(), file=sys.stderr)
+
+
+def _settings(options: dict[str, Any]) -> dict[str, Any]:
+    """Fold --max and --set into the other options. `--set a.b=1` sets an entry of the table `a`."""
+    assignments = [*((f"max.{term}", most) for term, most in options.pop("max", ())), *options.pop("set")]
+    options["progress"] = not options.pop("quiet")
+    for key, value in assignments:
+        table, dot, entry = key.partition(".")
+        if table in ("data", "folder", "terms", "progress"):
+            raise InputError(f"{table!r} is not a setting.")
+        known = options.get(table)
+        options[table] = {**(known if isinstance(known, dict) else {}), entry: value} if dot else value
+    if "target" in options:
+        options["target"] = str(options["target"])
+    return options
+
+
+def _run(data: str, **options: Any) -> None:
+    print(ec.evolve(data, **_settings(options)))
+
+
+def _resume(folder: str, **options: Any) -> None:
+    print(ec.resume(folder, **_settings(options)))
+
+
+def _show(folder: str) -> None:
+    from runs.summary import run_summary
+
+    print(run_summary(Path(folder)))
+
+
+def _predict(design: str, data: str, decimal: str | None = None) -> None:
+    from runs.data.numbers import inert
+
+    loaded = ec.Design.load(design)
+    cells = [[inert(name)] for name in loaded.classes]
+    votes = loaded.outputs(data, decimal).argmax(axis=1).tolist()
+    csv.writer(sys.stdout, lineterminator="\n").writerows([["prediction"], *(cells[vote] for vote in votes)])
+
+
+def _evaluate(design: str, data: str, **options: Any) -> None:
+    from runs.summary import evaluation_summary
+
+    as_json = options.pop("json")
+    report = ec.Design.load(design).evaluate(data, **options)
+    print(json.dumps(report, indent=1) if as_json else evaluation_summary(report))
+
+
+_COMMANDS: dict[str, Any] = {"run": _run, "resume": _resume, "show": _show, "predict": _predict, "evaluate": _evaluate}

@@ -1,0 +1,1 @@
+"""Everything around a search: data, settings, workers, checkpoints and results."""

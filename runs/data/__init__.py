@@ -1,0 +1,1 @@
+"""From a table as the user has it to numbers, labels and a split."""

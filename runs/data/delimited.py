@@ -1,0 +1,153 @@
+"""Find the table in a text file or a workbook: its separator, its header and its decimal mark."""
+
+import csv
+import gzip
+import io
+import itertools
+import re
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+from bs4.dammit import UnicodeDammit
+
+from hardware.errors import InputError
+from runs.data.limits import MAX_FILE_BYTES, check_size
+from runs.data.numbers import MISSING, decimal_mark, is_number
+
+_SEPARATORS = "\t;|, "
+_SAMPLE_ROWS = 300
+
+
+class _Row(NamedTuple):
+    line: int  # the lines that come before it
+    end: int  # and before the next
+    cells: list[str]
+
+
+def read_delimited(
+    path: Path, as_text: Callable[[list[str]], Iterable[str | None]], decimal: str | None
+) -> tuple[pd.DataFrame, bool, str | None]:
+    """Return the cells indexed by line number, whether the file has a header, and its decimal mark if it shows one."""
+    try:
+        content = _content(path)
+    except (OSError, EOFError, KeyError, zlib.error, zipfile.BadZipFile) as error:
+        raise InputError(f"Cannot read {path}: {error}") from None
+    separator, sample = max(((mark, _sample(content, mark)) for mark in _SEPARATORS), key=_regularity)
+    if not sample:
+        raise InputError(f"{path} is empty.")
+    first, *body = sample[_table_start(sample) :]
+    width = max(len(first.cells), _usual_width(body)[0])
+    check_size(content.count(b"\n"), width)
+    if long := next((row for row in body if len(row.cells) > width), None):
+        raise InputError(f"Cannot read {path}: expected {width} fields in line {long.line + 1}, saw {len(long.cells)}.")
+    named = _is_header(first.cells, body)
+    names = _names(first.cells, body, width) if named else [f"x{at}" for at in range(width)]
+    text_names = set(as_text([name for name in names if name] or names))
+    text = {at for at, name in enumerate(names) if name in text_names}
+    decimal = decimal or decimal_mark(cell for row in body for at, cell in enumerate(row.cells) if at not in text)
+    skipped, stream = first.end if named else first.line, io.BytesIO(content)
+    for _ in range(skipped):
+        stream.readline()
+    gaps: dict[Any, list[str]] = {at: [""] if at in text else ["", "NaN", "nan"] for at in range(width)}
+    try:
+        cells = pd.read_csv(
+            stream,
+            sep=r"\s+" if separator == " " else separator,
+            names=range(width),
+            index_col=False,
+            dtype=dict.fromkeys(text, str),
+            keep_default_na=False,
+            na_values=gaps,
+            decimal="," if decimal == "," != separator else ".",
+            skipinitialspace=True,
+            skip_blank_lines=False,
+            low_memory=False,
+        )
+    except pd.errors.ParserError as error:
+        reason = re.sub(r"(?<=line )\d+", lambda line: str(int(line[0]) + skipped), str(error).strip())
+        raise InputError(f"Cannot read {path}: {reason}") from None
+    cells.index += skipped + 1
+    cells = cells.set_axis(names, axis=1).loc[:, [bool(name) for name in names]]
+    return cells[cells.notna().any(axis=1)], named, decimal
+
+
+def _content(path: Path) -> bytes:
+    """Return the file as UTF-8 with plain line ends."""
+    if path.suffix.lower() in (".xlsx", ".xlsm"):
+        sheet = pd.read_excel(path, header=None, dtype=str, keep_default_na=False, engine="openpyxl")
+        return sheet.to_csv(header=False, index=False, lineterminator="\n").encode()
+    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+        raw = file.read(MAX_FILE_BYTES + 1)
+    if len(raw) > MAX_FILE_BYTES:
+        raise InputError(f"{path} holds more than {MAX_FILE_BYTES >> 30} GB, which is the limit.")
+    text = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if "\0" in text:
+        raise InputError(f"{path} is not a text table. Save it as CSV, as CSV with gzip (.gz) or as .xlsx.")
+    return text.encode().replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+
+def _sample(content: bytes, separator: str) -> list[_Row]:
+    """Return the first rows that are not empty."""
+    lines = (line.decode().strip() if separator == " " else line.decode() for line in io.BytesIO(content))
+    reader, rows, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), [], 0
+    try:
+        for cells in itertools.islice(reader, 10 * _SAMPLE_ROWS):
+            if any(cell.strip() for cell in cells):
+                rows.append(_Row(line, reader.line_num, [cell.strip() for cell in cells]))
+            line = reader.line_num
+            if len(rows) == _SAMPLE_ROWS:
+                break
+    except csv.Error:
+        pass  # a wrong separator can turn a long line into one oversized field
+    return rows
+
+
+def _usual_width(rows: list[_Row]) -> tuple[int, int]:
+    """Return the commonest number of cells, and how many rows have it."""
+    return max(Counter(len(row.cells) for row in rows).items(), key=lambda entry: entry[::-1], default=(0, 0))
+
+
+def _regularity(candidate: tuple[str, list[_Row]]) -> float:
+    """Rate a separator by the share of rows that it cuts into equally many cells. Spaces are the last resort."""
+    separator, rows = candidate
+    width, count = _usual_width(rows)
+    if width < 2:
+        return 0.1 * bool(rows)
+    if width == 2 and len(rows[0].cells) == 1 and all(is_number(separator.join(row.cells)) for row in rows[1:]):
+        return 0.0  # a single column of numbers with decimal commas
+    return count / len(rows) * (0.2 if separator == " " else 1)
+
+
+def _table_start(rows: list[_Row]) -> int:
+    """Skip titles and remarks: rows with clearly fewer filled cells than the table has columns."""
+    used = len({at for row in rows[len(rows) // 2 :] for at, cell in enumerate(row.cells) if cell})
+    filled = [0 if row.cells[0].startswith("# ") else sum(map(bool, row.cells)) for row in rows[:30]]
+    start = next((at for at, count in enumerate(filled) if count >= max(used - 1, min(used, 2))), 0)
+    # A header may leave several columns unnamed, and the first rows may have gaps.
+    while start and filled[start - 1] > max(used / 2, 2) and any(map(is_number, rows[start].cells)):
+        start -= 1
+    return start
+
+
+def _is_header(cells: list[str], body: list[_Row]) -> bool:
+    """A header has a word that does not occur in the column below it, or else numbers the columns."""
+    numbering = [str(at) for at in range(len(cells) - 1)]
+    if not body or (len(cells) > 2 and numbering in (cells[:-1], cells[1:])):
+        return True
+    below = {(at, cell) for row in body if row.cells != cells for at, cell in enumerate(row.cells)}
+    words = {(at, cell) for at, cell in enumerate(cells) if not is_number(cell) and cell.casefold() not in MISSING}
+    return bool(words - below)
+
+
+def _names(header: list[str], body: list[_Row], width: int) -> list[str]:
+    """Name each column. An unnamed first column is an index, and gets no name, like an empty one."""
+    has_cells = [any(row.cells[at : at + 1] not in ([], [""]) for row in body) for at in range(width)]
+    if len(header) == width - 1 and has_cells[-1]:
+        header = ["", *header]  # R leaves the row names out of the header
+    names = [*header, *[""] * (width - len(header))]
+    return [name or (f"column {at + 1}" if at and has_cells[at] else "") for at, name in enumerate(names)]

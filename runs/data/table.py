@@ -1,0 +1,94 @@
+"""A table from a file, a DataFrame, an array or a built-in name."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hardware.errors import InputError, listed, unknown
+from runs.data.delimited import read_delimited
+from runs.data.limits import check_size
+
+BUILT_IN = ("iris", "wine", "breast_cancer", "digits")
+Data = str | os.PathLike[str] | pd.DataFrame | np.ndarray[Any, Any] | Sequence[Any]
+AsText = Callable[[list[str]], Iterable[str | None]]
+"""Given the column names, returns those whose cells must stay as they are spelled."""
+
+
+@dataclass
+class Table:
+    """Named columns. The index holds the number by which a user finds each row."""
+
+    cells: pd.DataFrame
+    place: str = "row"
+    named: bool = True  # False if the names were made up, for an array or a file with no header
+    decimal: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def names(self) -> list[str]:
+        """The column names."""
+        return list(self.cells.columns)
+
+    def where(self, column: pd.Series, marked: Any) -> str:
+        """Point a message at the first marked cell of a column."""
+        return f"Column {column.name!r}, {self.place} {column.index[int(np.argmax(marked))]}"
+
+
+def find(name: str, names: Sequence[str]) -> str | None:
+    """Return the column of this name, or the only one that differs from it just by letter case."""
+    alike = [own for own in names if own.casefold() == name.strip().casefold()]
+    return name if name in names else alike[0] if len(alike) == 1 else None
+
+
+def require(name: str, names: Sequence[str], role: str) -> str:
+    """Like `find`, for a column that must exist."""
+    found = find(name, names)
+    if found is None:
+        raise unknown(role, name, names)
+    return found
+
+
+def load_table(data: Data, as_text: AsText, decimal: str | None = None) -> Table:
+    """Read any kind of data. Rows of a file that are wholly empty are left out."""
+    if not isinstance(data, str | os.PathLike):
+        table = _from_memory(data)
+    elif Path(data).expanduser().exists() and not Path(data).is_dir():
+        cells, named, decimal = read_delimited(Path(data).expanduser(), as_text, decimal)
+        table = Table(cells, "line", named)
+        if not named:
+            table.notes.append("The file has no header, so its columns are called x0, x1 and so on.")
+    elif data in BUILT_IN:
+        table = _from_memory(_built_in(str(data)))
+    else:
+        raise InputError(f"There is no file {os.fspath(data)!r}. The built-in data sets are {listed(BUILT_IN)}.")
+    if table.cells.empty:
+        raise InputError("The data has no rows.")
+    if len(repeats := table.cells.columns[table.cells.columns.duplicated()]):
+        raise InputError(f"More than one column is called {listed(repeats.unique())}.")
+    table.decimal = decimal
+    return table
+
+
+def _from_memory(data: Any) -> Table:
+    if isinstance(data, pd.Series):
+        data = data.to_frame().T if data.index.inferred_type == "string" else data.to_frame()
+    try:
+        cells = pd.DataFrame(data, copy=False)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"The data must be a file, a DataFrame or an array of (rows, columns): {error}") from None
+    check_size(*cells.shape)
+    named = not cells.columns.equals(pd.RangeIndex(cells.shape[1]))
+    names = [str(name).strip() if named else f"x{name}" for name in cells.columns]
+    return Table(cells.set_axis(names, axis=1).reset_index(drop=True).infer_objects(), named=named)
+
+
+def _built_in(name: str) -> pd.DataFrame:
+    from sklearn import datasets  # noqa: PLC0415 (slow to import)
+
+    bunch = getattr(datasets, f"load_{name}")()
+    return pd.DataFrame(bunch.data, columns=bunch.feature_names).assign(label=bunch.target_names[bunch.target])

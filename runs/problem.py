@@ -1,0 +1,62 @@
+"""Set up the problem that a search solves."""
+
+import numpy as np
+
+from evo.family import Family, family_class
+from evo.problem import Problem
+from evo.settings import SearchSettings
+from fitness.goal import Goal
+from genomes.validation import check_genomes
+from hardware.arrays import Ints
+from hardware.errors import InputError
+from runs.data.blur import blurred
+from runs.data.dataset import Dataset
+from runs.data.split import TRAIN, VALID
+from runs.folder import Inputs, RunRecord
+from runs.settings import Settings
+
+_SEARCH_SAMPLES, _CHOICE_SAMPLES = 50, 4  # in multiples of `sample_rows`
+
+
+def make_family(settings: Settings, record: RunRecord) -> Family:
+    """Set a run's hardware family up for its data."""
+    if not isinstance(record.encoding, list) or len(record.encoding) != len(record.description.features):
+        raise InputError("The run's encoding does not fit its data.")
+    return family_class(settings.task.hardware)(settings.hardware, record.encoding, len(record.description.classes))
+
+
+def make_problem(settings: Settings, goal: Goal, inputs: Inputs) -> Problem:
+    """Return the problem, unless a budget is out of any design's reach."""
+    family, dataset, search = make_family(settings, inputs.record), inputs.dataset, settings.search
+    if inputs.founders is not None:
+        check_genomes(family.schema, inputs.founders)
+    rows = _shuffled(dataset.rows_of(TRAIN), search.seed, _SEARCH_SAMPLES * search.sample_rows)
+    rng = np.random.default_rng(search.seed)
+    train = family.pack(*blurred(dataset.values[rows], dataset.labels[rows], search.blur, rng))
+    rows = choice_rows(dataset, search)
+    choice = family.pack(dataset.values[rows], dataset.labels[rows])
+    problem = Problem(family, search, goal, train, choice, inputs.founders)
+    _check_budgets(problem)
+    return problem
+
+
+def choice_rows(dataset: Dataset, settings: SearchSettings) -> Ints:
+    """Return the rows on which designs are compared."""
+    rows = dataset.rows_of(VALID) if settings.choose_on == "valid" else dataset.rows_of(TRAIN, VALID)
+    return _shuffled(rows, settings.seed, _CHOICE_SAMPLES * settings.sample_rows)
+
+
+def _shuffled(rows: Ints, seed: int, most: int) -> Ints:
+    return np.random.default_rng(seed).permutation(rows)[:most]
+
+
+def _check_budgets(problem: Problem) -> None:
+    family, rng = problem.family, problem.rng(0, 0)
+    if sized := [(term.name, most) for term, most in problem.goal.budgets if term.name in family.sizes]:
+        smallest = family.measure(family.smallest(), problem.choice.sample(1, rng), rng)
+        for name, most in sized:
+            if (least := smallest[name].min()) > most:
+                raise InputError(
+                    f"No design can meet {name} <= {most:g}: with {family.schema.outputs} classes, "
+                    f"the least possible is {least:.6g}."
+                )

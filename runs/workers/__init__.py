@@ -1,0 +1,1 @@
+"""Threads or Ray actors that advance islands."""
