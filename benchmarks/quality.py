@@ -70,7 +70,10 @@ def report(runs: pd.DataFrame) -> None:
     for prefix in ("", "thesis, "):
         columns = {}
         for setting in ("no variation", "5%", "10%"):
-            columns[f"{setting}: published"], columns[f"{setting}: ours"] = PUBLISHED[setting], by_set.accuracy[prefix + setting]
+            columns[f"{setting}: published"], columns[f"{setting}: ours"] = (
+                PUBLISHED[setting],
+                by_set.accuracy[prefix + setting],
+            )
             if setting == "no variation":
                 columns["mm²: published"] = PUBLISHED.routed_mm2 / ROUTING_FACTOR
                 columns["mm²: ours"] = by_set.area_mm2[prefix + setting]
@@ -78,12 +81,18 @@ def report(runs: pd.DataFrame) -> None:
             columns |= {setting: by_set.accuracy[setting] for setting in ("10%, aging, noise 0.1", "5%, 30 µW")}
         print(markdown(with_means(pd.DataFrame(columns))))
 
-    shares = summary.loc[[f"{prefix}{own}" for prefix in ("thesis, ", "") for own in ("no variation", "5%", "10%")], ACTIVATIONS]
+    shares = summary.loc[
+        [f"{prefix}{own}" for prefix in ("thesis, ", "") for own in ("no variation", "5%", "10%")], ACTIVATIONS
+    ]
     print(markdown(shares.div(shares.sum(axis=1), axis=0)))
     faults = summary.loc[["5%", "5%, one fault"], ["healthy", "faulty", "area_mm2"]]
-    print(markdown(faults.assign(loss=faults.healthy - faults.faulty, below_default=faults.healthy["5%"] - faults.faulty)))
+    print(
+        markdown(faults.assign(loss=faults.healthy - faults.faulty, below_default=faults.healthy["5%"] - faults.faulty))
+    )
     seconds = runs[runs.setting == "5%"].set_index("set").seconds
-    print(f"A default run took {seconds.median():.1f} s at the median, {seconds.drop('pendigits').max():.1f} s at most,")
+    print(
+        f"A default run took {seconds.median():.1f} s at the median, {seconds.drop('pendigits').max():.1f} s at most,"
+    )
     print(f"and {seconds['pendigits'].max():.1f} s at most on pendigits.")
 
 

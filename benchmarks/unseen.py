@@ -30,11 +30,22 @@ def problems(data: Path, seed: int) -> dict[str, tuple[np.ndarray, np.ndarray]]:
         "quadrants": (plane, plane[:, 0] * plane[:, 1] > 0),
         "shells": datasets.make_gaussian_quantiles(n_samples=1500, n_features=3, n_classes=2, random_state=seed),
         "40 mixtures of 3 factors": (mixtures, np.digitize(factors[:, 0] + 0.5 * factors[:, 1] ** 2, [0, 1])),
-        "24 redundant inputs": datasets.make_classification(2000, 24, n_informative=5, n_redundant=19, random_state=seed + 10),
+        "24 redundant inputs": datasets.make_classification(
+            2000, 24, n_informative=5, n_redundant=19, random_state=seed + 10
+        ),
     }
-    for name in ("tabular/blood.csv", "tabular/indian_liver.csv", "tabular/monks_3.csv", "eons/magic.csv.gz", "eons/satellite.csv"):
+    for name in (
+        "tabular/blood.csv",
+        "tabular/indian_liver.csv",
+        "tabular/monks_3.csv",
+        "eons/magic.csv.gz",
+        "eons/satellite.csv",
+    ):
         rows = pd.read_csv(data / name)
-        found[Path(name).name.partition(".")[0]] = rows.drop(columns=["label", "split"]).to_numpy(), rows.label.to_numpy()
+        found[Path(name).name.partition(".")[0]] = (
+            rows.drop(columns=["label", "split"]).to_numpy(),
+            rows.label.to_numpy(),
+        )
     return found
 
 

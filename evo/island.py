@@ -107,13 +107,8 @@ def _children(
 ) -> tuple[Genomes, Species, int]:
     family, settings, size = problem.family, problem.settings, island.genomes.size
     guests = 0 if arrivals is None else min(arrivals.size, size // 2)
-    explorers = min(settings.explorers, (size - guests) // 4, island.front.genomes.size)
-    pairs = select(island.score, island.species, island.generation, size - guests - explorers, settings, rng)
+    pairs = select(island.score, island.species, island.generation, size - guests, settings, rng)
     children = breed(family.schema, island.genomes, pairs.fitter, pairs.other, pairs.elites, settings.rates, rng)
-    if explorers:
-        parents = rng.integers(island.front.genomes.size, size=explorers)
-        explored = breed(family.schema, island.front.genomes, parents, parents, 0, settings.rates, rng)
-        children = concatenate([children, explored])
     children = family.improve(problem, children, pairs.elites, rng)
     if arrivals is not None and guests:
         children = concatenate([children, arrivals.take(range(guests))])

@@ -29,8 +29,6 @@ class SearchSettings(Strict):
     parents: int = Field(10, ge=1, description="The best genomes of a species, which breed")
     elites: int = Field(3, ge=1, description="The best genomes of a species, which live on unchanged")
 
-    explorers: int = Field(0, ge=0, description="Children per island whose parent is any design of its front")
-
     crossover: Chance = Field(1.0, description="Chance that a child has two parents")
     add_node: Chance = Field(0.7, description="Chance per child")
     add_edge: Chance = Field(0.7, description="Chance per child")

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo.printed.refine import X
 from hardware.arrays import Bools, Floats
 from hardware.printed.curves import ETAS, curve
 from hardware.printed.process import Parts
@@ -34,7 +33,7 @@ class Catalogue:
         rise = np.abs(np.diff(curves))
         width = rise.sum(axis=1) ** 2 / np.maximum((rise**2).sum(axis=1), 1e-9)
         # Favour a large swing that is spread over many volts of input.
-        worth = ((width * rise.sum(axis=1)) ** X.get("gentle", 6)).reshape(-1, BALLS)
+        worth = ((width * rise.sum(axis=1)) ** 6).reshape(-1, BALLS)
         self._odds = (worth / worth.sum(axis=1, keepdims=True)).ravel()
 
     def draw(self, kind_odds: tuple[float, ...], allowed: Bools, rng: np.random.Generator) -> Entry | None:

@@ -104,7 +104,7 @@ class Printed:
             weight[:] = rows.per_class.mean() / np.maximum(rows.per_class, 1)
         budgets = {term.name: most for term, most in problem.goal.budgets}
         refiner = Refiner(self.process.parts, rows, draws, settings.margin, weight, settings.refine_steps, budgets)
-        return Moves(self._catalogue, refiner, problem.settings.max_hidden, rng)
+        return Moves(self._catalogue, refiner, problem.settings.max_hidden, settings.skip_moves, rng)
 
 
 FAMILY = Printed

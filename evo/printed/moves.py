@@ -1,15 +1,16 @@
 """The changes of structure that a child gets, one each, before it is refined."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from evo.printed.catalogue import Catalogue, Entry
-from evo.printed.refine import Refiner, X
+from evo.printed.catalogue import Catalogue
+from evo.printed.refine import Refiner
 from genomes.printed_draft import Draft
 from hardware.arrays import Bools, Floats, Ints
 from hardware.printed.circuits import BIAS, FIRST_INPUT, GROUND
-from hardware.printed.curves import curve, has_gain
+from hardware.printed.curves import has_gain
 from hardware.printed.surrogate import POWER, SIZES, characterise
 
 # The odds of each kind of circuit. A ptanh's wide swing outweighs the variation of the crossbars that it feeds;
@@ -18,9 +19,9 @@ HIDDEN_ODDS, OUTPUT_ODDS, NEGATION_ODDS = (0.75, 0.15, 0.05, 0.05, 0), (0.25, 0.
 THRESHOLD = 2
 
 
-def centred(weights: Floats, volts: Floats, wanted: Floats) -> Floats:
+def centred(weights: Floats, volts: Floats | float, wanted: float) -> Floats:
     """Add the bias or ground that brings crossbars, (neurons, sources), from `volts` to `wanted`."""
-    wanted, whole = np.clip(wanted, 0.03, 0.9), np.abs(weights).sum(axis=1)
+    wanted, whole = min(max(wanted, 0.03), 0.9), np.abs(weights).sum(axis=1)
     weights[:, GROUND] += whole * np.maximum(volts / wanted - 1, 0)
     weights[:, BIAS] += whole * np.maximum(wanted - volts, 0) / (1 - wanted)
     return weights / np.abs(weights).sum(axis=1, keepdims=True)
@@ -33,6 +34,7 @@ class Moves:
     catalogue: Catalogue
     refiner: Refiner
     max_hidden: int
+    skipped: Sequence[str]
     rng: np.random.Generator
 
     def vary(self, draft: Draft) -> None:
@@ -44,15 +46,15 @@ class Moves:
             self.add_neurons: 1,
             self.drop_neuron: 3 * hidden,
             self.replace_neuron: 1.5 * hidden,
-            self.negate: 1,
+            self.negate: 0.5,
             self.drop_negation: 1 * negated,
-            self.swap_circuit: 1,
+            self.swap_circuit: 0.7,
             self.swap_outputs: 0.5,
         }
-        odds = np.cumsum([odds * X.get(move.__name__, 1) for move, odds in moves.items()])
+        odds = np.cumsum([odds * (move.__name__ not in self.skipped) for move, odds in moves.items()])
         list(moves)[odds.searchsorted(self.rng.random() * odds[-1], side="right")](draft)
         habits = draft.traits[SIZES:]
-        nudge = self.rng.normal(0, X.get("tstep", 0.25), len(habits)) * (self.rng.random(len(habits)) < 0.5)
+        nudge = self.rng.normal(0, 0.25, len(habits)) * (self.rng.random(len(habits)) < 0.5)
         habits[:] = np.clip(habits + nudge, -1, 1)
 
     def stay(self, draft: Draft) -> None:
@@ -64,31 +66,23 @@ class Moves:
             self.add_neuron(draft)
 
     def add_neuron(self, draft: Draft) -> None:
-        """Add the one of some random neurons whose output best follows the errors that are left."""
+        """Add a neuron with random weights, which switches at some row and feeds the later outputs weakly."""
         rng, catalogue, hidden = self.rng, self.catalogue, draft.hidden
-        entry = catalogue.draw(
-            HIDDEN_ODDS, self._affordable(draft) & self.refiner.can_drive(catalogue.kind, catalogue.sizing), rng
-        )
+        allowed = self._affordable(draft) & self.refiner.can_drive(catalogue.kind, catalogue.sizing)
+        entry = catalogue.draw(HIDDEN_ODDS, allowed, rng)
         if entry is None or hidden.sum() >= self.max_hidden or len(hidden) + 1 > self.refiner.most("neurons"):
             return
         place = int(rng.integers(hidden.argmin() + 1 if rng.random() < 0.8 else len(hidden)))
-        volts, error = self.refiner.probe(draft, rng)
-        sources, count = draft.first_neuron + place, X.get("cand", 24)
-        weights = np.zeros((count, len(volts) + 1), np.float32)
-        weights[:, FIRST_INPUT:sources] = (
-            rng.exponential(size=(count, sources - FIRST_INPUT)) ** rng.uniform(1, 6, (count, 1)) + 1e-12
-        )
-        weights /= weights.sum(axis=1, keepdims=True)
-        some_row = volts[:sources, rng.integers(volts.shape[1], size=count)].T
-        weights = centred(weights, (weights[:, :sources] * some_row).sum(axis=1), np.full(count, entry.eta[THRESHOLD]))
-        bend = _bend(entry, np.einsum("cs,sr->cr", weights[:, :sources], volts[:sources]))
-        outputs = np.flatnonzero(~hidden[place:]) + place
-        pull = np.einsum("cr,nr->cn", bend, error[outputs])
-        best = ((pull**2).sum(axis=1) / ((bend**2).sum(axis=1) + 1e-3 * volts.shape[1])).argmax()
+        volts, sources = self.refiner.source_volts(draft, rng), draft.first_neuron + place
+        weights = np.zeros((1, len(volts) + 1), np.float32)
+        # The higher the power, the fewer sources count.
+        weights[0, FIRST_INPUT:sources] = rng.exponential(size=sources - FIRST_INPUT) ** rng.uniform(1, 6) + 1e-12
+        at_some_row = np.average(volts[:sources, rng.integers(volts.shape[1])], weights=weights[0, :sources])
         if draft.insert(place, entry.kind, entry.sizing, rng):
-            draft.conductance[place] = weights[best]
-            share = 0.01 + 0.05 * (pull[best].max() - pull[best]) / (np.ptp(pull[best]) + 1e-20)
-            draft.conductance[outputs + 1, sources] = share * np.abs(draft.conductance[outputs + 1]).sum(axis=1)
+            draft.conductance[place] = centred(weights, at_some_row, entry.eta[THRESHOLD])
+            outputs = np.flatnonzero(~hidden[place:]) + place + 1
+            share = rng.uniform(0.01, 0.06, len(outputs))
+            draft.conductance[outputs, sources] = share * np.abs(draft.conductance[outputs]).sum(axis=1)
 
     def drop_neuron(self, draft: Draft) -> None:
         """Remove a hidden neuron, most likely a weak one. What it fed reads its sources in its place."""
@@ -97,7 +91,7 @@ class Moves:
             draft.conductance / np.abs(draft.conductance).sum(axis=1)[:, None],
         )
         strength = np.abs(shares[:, draft.first_neuron + hidden]).sum(axis=0)
-        neuron = hidden[(strength ** X.get("weak", 1) * self.rng.exponential(size=len(hidden))).argmin()]
+        neuron = hidden[(strength * self.rng.exponential(size=len(hidden))).argmin()]
         draft.conductance = shares + np.maximum(shares[:, draft.first_neuron + neuron, None], 0) * shares[neuron]
         draft.keep(np.arange(len(draft.key)) != neuron)
 
@@ -142,12 +136,12 @@ class Moves:
         spare_uw = self._spare_power(draft, without=neurons)
         if (entry := self.catalogue.draw(odds, len(neurons) * self.catalogue.power_uw <= spare_uw, self.rng)) is None:
             return
-        means, weights = self.refiner.probe(draft, self.rng)[0].mean(axis=1), draft.conductance[neurons]
+        means, weights = self.refiner.source_volts(draft, self.rng).mean(axis=1), draft.conductance[neurons]
         weights[:, :FIRST_INPUT] = 1e-6
         volts = np.where(weights > 0, weights * means, 0.8 * weights).sum(axis=1) / np.abs(weights).sum(axis=1)
         wanted = entry.eta[THRESHOLD] if has_gain(entry.kind) or len(neurons) == 1 else volts.mean()
         draft.kind[neurons], draft.sizing[neurons] = entry.kind, entry.sizing
-        draft.conductance[neurons] = centred(weights, volts, np.full(len(neurons), wanted))
+        draft.conductance[neurons] = centred(weights, volts, wanted)
 
     def _spare_power(self, draft: Draft, without: Ints | None = None) -> float:
         if self.refiner.most("power_uw") == np.inf:
@@ -164,11 +158,3 @@ class Moves:
         return np.asarray(
             (parts.area_mm2[self.catalogue.kind] <= spare_mm2) & (self.catalogue.power_uw <= self._spare_power(draft))
         )
-
-
-def _bend(entry: Entry, crossbar: Floats) -> Floats:
-    """Return candidates' outputs less their straight part, which the crossbars after them already have."""
-    output = curve(entry.kind, tuple(entry.eta), crossbar)
-    output, crossbar = (volts - volts.mean(axis=1, keepdims=True) for volts in (output, crossbar))
-    slope = (output * crossbar).sum(axis=1) / ((crossbar**2).sum(axis=1) + 1e-9)
-    return np.asarray(output - slope[:, None] * crossbar)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo.printed.descent import Loss, Plan, descend, find_gradient, load_floors, workshop
-from evo.printed.layout import lay_out, read_back
+from evo.printed.descent import Loss, Plan, Workshop, descend, find_gradient, load_floors, workshop
+from evo.printed.layout import Layout, lay_out, read_back
 from genomes.printed_draft import Draft
 from hardware.arrays import Bools, Floats, Ints
 from hardware.printed.curves import NEGATION
@@ -17,8 +17,7 @@ from hardware.printed.process import Parts
 from hardware.printed.surrogate import SIZES
 from hardware.random import new_key
 
-X = {}
-_BATCH_BLOCKS, _PROBE_BLOCKS = 4, 8
+_BATCH_BLOCKS = 4
 _GROWING = 0.7  # the share of the steps in which resistors may come and go
 _ROUND_UP = 0.6  # a resistor this near to the least conductance is raised to it, and a weaker one dropped
 _HEADROOM = 0.97  # of the budget for load, which the last step may overshoot a little
@@ -39,10 +38,10 @@ def habits_of(traits: Floats, parts: Parts) -> Habits:
     gain, leniency, rate, sparsity, floor = ((traits[SIZES:].astype(float) + 1) / 2).tolist()
     printable = 1.001 * parts.min_siemens / parts.max_siemens
     return Habits(
-        gain=5 * (X.get("g1", 120) / 5) ** gain,  # a higher one fits the training rows better, and other rows worse
-        leniency=X.get("len", 0.7) * leniency,
+        gain=5 * 24**gain,  # a higher one fits the training rows better, and other rows worse
+        leniency=0.7 * leniency,
         rate=0.01 * 10**rate,
-        sparsity=X.get("sp", 3e-6) * 1000**sparsity,
+        sparsity=3e-6 * 1000**sparsity,
         floor=printable * max(0.5 / printable, 1) ** max(2 * floor - 1, 0),
     )
 
@@ -75,13 +74,12 @@ class Refiner:
         resistors = self.parts.resistor_area_mm2 * np.count_nonzero(draft.conductance)
         return float(self.most("area_mm2") - area[draft.kind].sum() - negations * area[NEGATION] - resistors)
 
-    def probe(self, draft: Draft, rng: np.random.Generator) -> tuple[Floats, Floats]:
-        """Return, for some rows, each source's volts and the loss's gradient by each neuron's volts."""
+    def source_volts(self, draft: Draft, rng: np.random.Generator) -> Floats:
+        """Return the volts, (sources, rows), of a draft's sources on some rows."""
         layout, loss = lay_out(draft), self._loss(habits_of(draft.traits, self.parts))
-        shop = workshop(layout.circuit, min(_PROBE_BLOCKS, len(self.rows.labels)))
+        shop = self._workshop(layout)
         find_gradient(self.parts, layout.circuit, self.rows, self.draws, loss, shop, new_key(rng))
-        volts, gradient, real = shop.signals.volts.swapaxes(0, 1), shop.gradient.volts.swapaxes(0, 1), shop.labels >= 0
-        return volts[layout.signal][:, real], gradient[layout.neuron][:, real]
+        return shop.signals.volts.swapaxes(0, 1)[layout.signal][:, shop.labels >= 0]
 
     def refine(self, draft: Draft, rng: np.random.Generator, effort: float = 1) -> None:
         """Improve a draft in place."""
@@ -99,10 +97,12 @@ class Refiner:
     def _loss(self, habits: Habits) -> Loss:
         return Loss(self.margin, habits.gain, habits.leniency, self.class_weight)
 
+    def _workshop(self, layout: Layout) -> Workshop:
+        return workshop(layout.circuit, min(_BATCH_BLOCKS, len(self.rows.labels)))
+
     def _descend(self, draft: Draft, grow: Bools | None, plan: Plan, rng: np.random.Generator) -> None:
         layout = lay_out(draft, grow)
-        shop = workshop(layout.circuit, min(X.get("blocks", _BATCH_BLOCKS), len(self.rows.labels)))
-        descend(self.parts, layout.circuit, self.rows, self.draws, plan, shop, new_key(rng))
+        descend(self.parts, layout.circuit, self.rows, self.draws, plan, self._workshop(layout), new_key(rng))
         read_back(layout, draft)
 
     def _prune(self, draft: Draft, floor: float, max_load: float) -> None:

@@ -1,11 +1,13 @@
 """The settings that only printed circuits have, and their presets."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
 from hardware.printed.effects import Conditions
 from hardware.printed.process import ProcessChanges
+
+Move = Literal["add_neuron", "add_neurons", "drop_neuron", "replace_neuron", "negate", "swap_circuit", "swap_outputs"]
 
 
 class PrintedSettings(Conditions, ProcessChanges):
@@ -15,6 +17,7 @@ class PrintedSettings(Conditions, ProcessChanges):
     clip_share: float = Field(0.0, ge=0, le=0.2, description="The share of training values cut off at 0 V and at 1 V")
     refine_steps: int = Field(0, ge=0, le=100_000, description="Gradient steps that each child gets")
     start_hidden: int = Field(0, ge=0, le=100, description="The most hidden neurons of a starting circuit")
+    skip_moves: list[Move] = Field([], description="Changes of structure that children never get")
 
 
 _NO_BLIND_MUTATION = dict.fromkeys(
@@ -38,7 +41,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "choose_on": "all",
         "copies": 16,
         "clip_share": 0.01,
-        "refine_steps": 800,
+        "refine_steps": 700,
         "start_hidden": 8,
         "blur": 0.4,
         "max": {"load": 0.1},

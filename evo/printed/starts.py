@@ -5,7 +5,6 @@ import itertools
 import numpy as np
 
 from evo.printed.moves import OUTPUT_ODDS, THRESHOLD, Moves, centred
-from evo.printed.refine import X
 from genomes.genes import FIRST_OUTPUT_KEY, OUTPUT_KEY_STEP, Schema
 from genomes.printed_draft import Draft
 from hardware.printed.circuits import FIRST_INPUT
@@ -28,7 +27,7 @@ def first_draft(schema: Schema, moves: Moves, hidden: int) -> Draft:
         draft.kind[:], draft.sizing[:] = entry.kind, entry.sizing
         wanted = entry.eta[THRESHOLD] if has_gain(entry.kind) else mean
     draft.conductance[:, FIRST_INPUT : draft.first_neuron] = 1
-    draft.conductance = centred(draft.conductance, np.full(schema.outputs, mean), np.full(schema.outputs, wanted))
+    draft.conductance = centred(draft.conductance, mean, wanted)
     # An output can feed those after it, so each start tries another order, under keys of its own.
     draft.key += rng.integers(OUTPUT_KEY_STEP)
     draft.output_key = rng.permutation(draft.key)
@@ -37,7 +36,7 @@ def first_draft(schema: Schema, moves: Moves, hidden: int) -> Draft:
         refiner.refine(draft, rng, effort=0.3)
     for _ in range(hidden):
         moves.add_neuron(draft)
-    refiner.refine(draft, rng, effort=X.get("eff", 3) if hidden else 1)
+    refiner.refine(draft, rng, effort=3 if hidden else 1)
     return draft
 
 

@@ -139,7 +139,7 @@ def _as_failure(error: RayTaskError) -> EvocircuitError:
     """Keep the kind of an error of ours, and the worker's traceback."""
     cause = error.cause
     failure = cause if isinstance(cause, EvocircuitError) else EvocircuitError(f"A Ray worker failed: {cause!r}")
-    failure.add_note(error.traceback_str)
+    failure.add_note(str(error))
     return failure
 
 

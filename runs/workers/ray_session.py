@@ -5,6 +5,7 @@ import os
 import secrets
 import signal
 import socket
+import subprocess
 import sys
 import tempfile
 import threading
@@ -13,9 +14,14 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 from unittest import mock
 
+import psutil
+
 from hardware.errors import EvocircuitError, InputError
 
 OBJECT_STORE_BYTES = 1 << 30
+_TOKEN = secrets.token_hex(32)  # one per process, because Ray reads it only once
+# Ray would print to stdout, and call the actors that wait for a node an error.
+_QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
 
 
 @contextmanager
@@ -61,9 +67,6 @@ def private_network() -> Iterator[None]:
         yield
 
 
-_TOKEN = secrets.token_hex(32)  # one per process, because Ray reads it only once
-
-
 def node_options(cpus: int) -> dict[str, Any]:
     """Return the options of a private node, which looks for no accelerators."""
     return {
@@ -83,12 +86,31 @@ def local_ray(cpus: int) -> Iterator[None]:
 
         handler = signal.getsignal(signal.SIGTERM)
         try:
-            ray.init(address="local", logging_level=logging.ERROR, **node_options(cpus))
-            yield
+            ray.init(address="local", **_QUIET, **node_options(cpus))
+            with _swept_up_if_killed(os.environ["RAY_TMPDIR"]):
+                yield
         finally:
             ray.shutdown()
             if handler is not None and threading.current_thread() is threading.main_thread():
                 signal.signal(signal.SIGTERM, handler)
+
+
+@contextmanager
+def _swept_up_if_killed(folder: str) -> Iterator[None]:
+    """A SIGKILL of this process takes Ray's core with it, but leaves the raylet's agents and Ray's files."""
+    raylets = [child for child in psutil.Process().children() if child.name() == "raylet"]
+    agents = [
+        str(agent.pid) for raylet in raylets for agent in raylet.children() if "agent" in str(agent.cmdline()).lower()
+    ]
+    script = 'read -r _; kill -9 "$@"; rm -rf "$0"'  # the read ends when the system closes our end of the pipe
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(
+        ["sh", "-c", script, folder, *agents], stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
+    ) as sweeper:
+        try:
+            yield
+        finally:
+            sweeper.kill()
 
 
 @contextmanager
@@ -107,7 +129,7 @@ def _joined(address: str, wait_s: float) -> Iterator[None]:
 
     def connect() -> None:
         try:
-            ray.init(address=address, logging_level=logging.ERROR)
+            ray.init(address=address, **_QUIET)
         except Exception as error:  # noqa: BLE001 (reported below)
             failures.append(error)
 

@@ -107,15 +107,12 @@ def test_a_run_outlives_its_only_node_and_uses_those_that_join(table, on_threads
     with cluster(head_cpus=0) as nodes:
         first = nodes.add_node(**node_options(2))
 
-        def swap_nodes():
+        with meanwhile(lambda: ec.evolve(table, ray=nodes.address, out="run", **LONG)):
             wait_for(lambda: checkpointed("run") > 10)
-            nodes.remove_node(first)
+            nodes.remove_node(first, allow_graceful=False)
             assert checkpointed("run") < LONG["generations"]
             nodes.add_node(**node_options(1))
             nodes.add_node(**node_options(1))
-
-        with meanwhile(swap_nodes):
-            ec.evolve(table, ray=nodes.address, out="run", **LONG)
     assert "worker was lost" in caplog.text
     assert outcome("run") == on_threads
 
@@ -145,7 +142,7 @@ def test_a_stopped_driver_leaves_no_process_and_resumes_on_threads(table, on_thr
         driver.send_signal(number)
     assert driver.returncode == (-number if number == signal.SIGKILL else 128 + number)
     assert len(started) > 3
-    wait_for(lambda: not running(started), 60)
+    wait_for(lambda: not running(started), 20)
     assert outcome(ec.resume("run", progress=False).folder) == on_threads
 
 
