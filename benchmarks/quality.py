@@ -97,6 +97,7 @@ def report(runs: pd.DataFrame) -> None:
 
 
 if __name__ == "__main__":
+    run(({}, "iris", {"generations": 2}))  # so that no timed run compiles
     for setting in SETTINGS:
         if setting not in set(logged().setting):
             measure(Path(sys.argv[1]), setting)

@@ -25,12 +25,12 @@ _NO_BLIND_MUTATION = dict.fromkeys(
 )
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {
-        "fitness": "accuracy - 0.0002*area_mm2",
+        "fitness": "accuracy - 0.00025*area_mm2",
         "population": 32,
         "islands": 4,
         "migrate_every": 5,
-        "patience": 30,
-        "horizon": 80,
+        "patience": 25,
+        "horizon": 60,
         "max_species": 3,
         "stagnation": 10,
         "protected_species": 1,
@@ -41,7 +41,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "choose_on": "all",
         "copies": 16,
         "clip_share": 0.01,
-        "refine_steps": 700,
+        "refine_steps": 1000,
         "start_hidden": 8,
         "blur": 0.4,
         "max": {"load": 0.1},
