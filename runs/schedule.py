@@ -14,7 +14,7 @@ from evo.problem import Problem
 from hardware.arrays import Floats
 from runs.workers.pool import Job, Workers
 
-_ROUND_S = 1.0
+_ROUND_S, _ROUND_S_PER_ISLAND = 1.0, 0.005  # short enough to stop promptly, long enough to spare the driver
 
 
 class Schedule:
@@ -43,7 +43,8 @@ class Schedule:
         self.settled = [step.island for step in steps]
         del self._ends[start]
         took, self._settled_at = time.monotonic() - self._settled_at, time.monotonic()
-        self._stride = max(min(int((end - start) * _ROUND_S / max(took, 1e-6)), 4 * self._stride), 1)
+        wanted_s = max(_ROUND_S, _ROUND_S_PER_ISLAND * len(steps))
+        self._stride = max(min(int((end - start) * wanted_s / max(took, 1e-6)), 4 * self._stride), 1)
         for step in self._done[self._ends[end]].values() if end in self._ends else ():
             self._dispatch(step.island)
         return common_log([step.log for step in steps])

@@ -1,5 +1,6 @@
 """All settings of a run. Users see one flat list of keys; each belongs to one of the records here."""
 
+import math
 import os
 import tomllib
 from collections.abc import Mapping
@@ -14,6 +15,8 @@ from evo.settings import SearchSettings
 from hardware.errors import InputError, unknown
 from hardware.strict import Strict
 from runs.data.settings import DataSettings
+
+_ISLANDS_PER_INTERVAL = 100
 
 
 class Task(Strict):
@@ -75,7 +78,7 @@ def resolve(given: Mapping[str, Any]) -> Settings:
         return record.checked({key: value for key, value in values.items() if key in record.model_fields})
 
     budgets = {**preset.get("max", {}), **checked(Task).max}
-    values["max"] = {term: most for term, most in budgets.items() if most != float("inf")}
+    values["max"] = {term: most for term, most in budgets.items() if most != math.inf}
     values |= _sizes(preset, given)
     return Settings(*(checked(record) for record in records))
 
@@ -83,18 +86,22 @@ def resolve(given: Mapping[str, Any]) -> Settings:
 def restore(stored: Mapping[str, Any]) -> Settings:
     """Return the settings of an earlier run, in which a budget that is absent had been lifted."""
     preset = family_class(stored.get("hardware", "printed")).presets.get(stored.get("preset", "default"), {})
-    return resolve({**stored, "max": dict.fromkeys(preset.get("max", {}), float("inf")) | stored.get("max", {})})
+    return resolve({**stored, "max": dict.fromkeys(preset.get("max", {}), math.inf) | stored.get("max", {})})
 
 
 def _sizes(preset: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, int]:
-    """More islands bring their own genomes, and a small population gets fewer islands."""
-    usual = SearchSettings.checked({key: preset[key] for key in ("population", "islands") if key in preset})
-    population, islands = given.get("population"), given.get("islands")
-    if population is None and isinstance(islands, int):
-        return {"population": max(islands, 1) * usual.island_size(0)}
-    if islands is None and isinstance(population, int):
-        return {"islands": max(min(usual.islands, population // 4), 1)}
-    return {}
+    """Fit the preset to a given number of islands or genomes.
+
+    More islands bring their own genomes, and take longer steps so that one driver can serve them all.
+    """
+    usual = SearchSettings.checked({key: value for key, value in preset.items() if key in SearchSettings.model_fields})
+    population, islands, fitted = given.get("population"), given.get("islands"), {}
+    if isinstance(islands, int) and islands > 0:
+        fitted["population"] = islands * usual.island_size(0)
+        fitted["migrate_every"] = usual.migrate_every * math.ceil(islands / _ISLANDS_PER_INTERVAL)
+    elif isinstance(population, int):
+        fitted["islands"] = max(min(usual.islands, population // 4), 1)
+    return {key: value for key, value in fitted.items() if key not in given}
 
 
 def read_config(path: str | os.PathLike[str]) -> dict[str, Any]:

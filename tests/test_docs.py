@@ -1,0 +1,55 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import evocircuit as ec
+from runs.settings import resolve
+from tests.support import ROOT
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
+def test_the_python_in_the_docs_runs_and_finds_designs(page, table):
+    table.to_csv("sensors.csv", index=False)
+    names = {}
+    exec("\n".join(blocks(page, "python")), names)
+    assert names["result"].metrics["test"]["accuracy"] > 0.7
+
+
+def test_the_settings_page_lists_every_setting_with_its_defaults():
+    page = (ROOT / "docs/settings.md").read_text(encoding="utf-8")
+    rows = {key: cells.split(" | ") for key, cells in re.findall(r"^\| `(\w+)` \| (.*)", page, re.MULTILINE)}
+    ours, thesis = (resolve({"preset": preset}).flat() for preset in ("default", "thesis"))
+    assert set(rows) == set(ours)
+    for key, (default, in_thesis, _) in rows.items():
+        if type(ours[key]) in (int, float):
+            assert (float(default), float(in_thesis or default)) == (ours[key], thesis[key]), key
+
+
+def test_the_config_in_the_docs_is_accepted(table):
+    Path("run.toml").write_text(blocks(ROOT / "docs/settings.md", "toml")[0], encoding="utf-8")
+    assert ec.evolve(table, config="run.toml", generations=1).settings["max"]["area_mm2"] == 150
+
+
+def test_links_lead_to_files():
+    links = [page.parent / link for page in PAGES for link in re.findall(r"\]\(([\w./-]+)", page.read_text("utf-8"))]
+    assert len(links) > 10
+    assert [link for link in links if not link.exists()] == []
+
+
+@pytest.mark.xdist_group("ray")
+def test_the_job_script_begins_a_run_and_then_resumes_it():
+    environment = {**os.environ, "WHERE": "local", "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    job = [ROOT / "examples/run_or_resume.sh", "run", "iris", "--generations", "2"]
+    first, second = (subprocess.run(job, env=environment, capture_output=True, text=True, check=True) for _ in range(2))
+    assert "Resuming after generation 2" in second.stderr
+    assert first.stdout == second.stdout
