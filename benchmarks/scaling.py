@@ -1,4 +1,4 @@
-"""Speed-up on two workers, the cost of checkpoints, and a projection to many: python -m benchmarks.scaling DATA_FOLDER"""
+"""Speed-up, the cost of checkpoints, and a projection to many workers: python -m benchmarks.scaling DATA_FOLDER"""
 
 import sys
 import tempfile
@@ -48,9 +48,8 @@ def main(data: Path) -> None:
     print("| Workers | Seconds | Speed-up | Share in checkpoints |\n|---|---|---|---|")
     for name, spent in runs.items():
         seconds = spent["seconds"]
-        print(
-            f"| {name} | {seconds:.1f} | {runs['1 thread']['seconds'] / seconds:.2f} | {spent['checkpoint'] / seconds:.3%} |"
-        )
+        speed_up = runs["1 thread"]["seconds"] / seconds
+        print(f"| {name} | {seconds:.1f} | {speed_up:.2f} | {spent['checkpoint'] / seconds:.3%} |")
 
     many = timed(data, generations=30, islands=64, workers=2, ray="local")
     driver_s = many["driver"] / many["step calls"]

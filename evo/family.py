@@ -36,6 +36,8 @@ class Family(Protocol):
     """Those of the terms that say what a design takes to build and to run."""
     costs: ClassVar[tuple[str, ...]]
     """Those of the sizes that the Pareto front weighs against accuracy."""
+    headroom: ClassVar[Mapping[str, float]]
+    """For sizes that depend on the rows, the share of a budget that is kept free for rows not seen."""
     schema: Schema
 
     def __init__(self, settings: Any, encoding: Any, classes: int) -> None: ...

@@ -1,6 +1,7 @@
 """The `evocircuit` command. Results go to stdout, and all else to stderr."""
 
 import csv
+import io
 import json
 import logging
 import os
@@ -17,6 +18,8 @@ from hardware.errors import EvocircuitError, InputError
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command. The exit status is 2 for bad input, 1 for another failure and 130 after Ctrl-C."""
     options = {key: value for key, value in vars(make_parser().parse_args(arguments)).items() if value is not None}
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     log, handler = logging.getLogger("evocircuit"), _Notes()
     log.setLevel(logging.WARNING if options.get("quiet") else logging.INFO)
     log.addHandler(handler)

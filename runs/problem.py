@@ -1,5 +1,8 @@
 """Set up the problem that a search solves."""
 
+import math
+from dataclasses import replace
+
 import numpy as np
 
 from evo.family import Family, family_class
@@ -36,8 +39,7 @@ def make_problem(settings: Settings, goal: Goal, inputs: Inputs) -> Problem:
     rows = choice_rows(dataset, search)
     choice = family.pack(dataset.values[rows], dataset.labels[rows])
     problem = Problem(family, search, goal, train, choice, inputs.founders)
-    _check_budgets(problem)
-    return problem
+    return replace(problem, goal=_working_goal(problem))
 
 
 def choice_rows(dataset: Dataset, settings: SearchSettings) -> Ints:
@@ -50,13 +52,17 @@ def _shuffled(rows: Ints, seed: int, most: int) -> Ints:
     return np.random.default_rng(seed).permutation(rows)[:most]
 
 
-def _check_budgets(problem: Problem) -> None:
-    family, rng = problem.family, problem.rng(0, 0)
-    if sized := [(term.name, most) for term, most in problem.goal.budgets if term.name in family.sizes]:
-        smallest = family.measure(family.smallest(), problem.choice.sample(1, rng), rng)
-        for name, most in sized:
-            if (least := smallest[name].min()) > most:
-                raise InputError(
-                    f"No design can meet {name} <= {most:g}: with {family.schema.outputs} classes, "
-                    f"the least possible is {least:.6g}."
-                )
+def _working_goal(problem: Problem) -> Goal:
+    """Refuse a budget that no design can meet, and take the family's headroom off the others."""
+    family, rng, budgets = problem.family, problem.rng(0, 0), []
+    smallest = family.measure(family.smallest(), problem.choice.sample(1, rng), rng)
+    for term, most in problem.goal.budgets:
+        least = float(smallest[term.name].min()) if term.name in family.sizes else -math.inf
+        if least > most:
+            raise InputError(
+                f"No design can meet {term.name} <= {most:g}: with {family.schema.outputs} classes, "
+                f"the least possible is {least:.6g}."
+            )
+        spare = family.headroom.get(term.name)
+        budgets.append((term, most - spare * (most - least) if spare else most))
+    return replace(problem.goal, budgets=tuple(budgets))

@@ -38,6 +38,7 @@ class Printed:
     terms: ClassVar[tuple[str, ...]] = (*ACCURACY_TERMS, "cross_entropy", *COSTS)
     sizes: ClassVar[tuple[str, ...]] = COSTS
     costs: ClassVar[tuple[str, ...]] = ("area_mm2", "power_uw")
+    headroom: ClassVar[Mapping[str, float]] = {"power_uw": 0.03}
 
     def __init__(self, settings: PrintedSettings, encoding: Any, classes: int) -> None:
         self.settings, self.process = settings, builtin_process(settings)

@@ -1,5 +1,6 @@
 """Read one column of a table as numbers or as text."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -18,6 +19,10 @@ def spellings(column: pd.Series) -> tuple[Ints, list[str]]:
     texts = [str(int(own)) if isinstance(own, float) and own.is_integer() else str(own).strip() for own in values]
     merged, distinct = pd.factorize(np.array([*texts, ""], object))
     return merged[codes], list(distinct)
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def holds_numbers(column: pd.Series) -> bool:
@@ -59,23 +64,23 @@ def read_categories(table: Table, column: pd.Series, letter_case: str | None) ->
     codes, texts = spellings(column)
     alike: dict[str, list[int]] = defaultdict(list)
     for code in (-np.bincount(codes, minlength=len(texts))).argsort(kind="stable"):
-        alike[texts[code].casefold()].append(code)
+        alike[_folded(texts[code])].append(code)
     clash = next((group for group in alike.values() if len(group) > 1), None)
     if clash is None or letter_case == "keep":
         return codes, texts
     if letter_case is None:
         raise InputError(
             f"{table.where(column, codes == clash[1])}: {listed(texts[code] for code in clash)} differ only in letter "
-            "case. Use the setting letter_case=merge if they are the same, or letter_case=keep if not."
+            "case or Unicode form. Use the setting letter_case=merge if they are the same, or letter_case=keep if not."
         )
-    return np.array([alike[text.casefold()][0] for text in texts])[codes], texts
+    return np.array([alike[_folded(text)][0] for text in texts])[codes], texts
 
 
 def match(texts: Sequence[str], known: Sequence[str]) -> Ints:
     """Return each text's place in `known`, or -1. Letter case and the spelling of a number count only if they must."""
 
     def loosely(text: str) -> object:
-        return readings(text).get(".", text.casefold())
+        return readings(text).get(".", _folded(text))
 
     exact, loose = {text: at for at, text in enumerate(known)}, {}
     for text, at in exact.items():
