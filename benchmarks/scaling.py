@@ -9,7 +9,7 @@ from typing import Any
 from unittest import mock
 
 import evocircuit as ec
-from runs import launch, search
+from runs import running, search
 from runs.schedule import Schedule
 from runs.settings import resolve
 
@@ -32,7 +32,7 @@ def timed(data: Path, **settings: Any) -> Counter[str]:
     with (
         tempfile.TemporaryDirectory() as folder,
         mock.patch.object(search, "save_checkpoint", watched(search.save_checkpoint, "checkpoint", time.perf_counter)),
-        mock.patch.object(launch, "search", watched(launch.search, "driver", time.process_time)),
+        mock.patch.object(running, "search", watched(running.search, "driver", time.process_time)),
         mock.patch.object(Schedule, "_dispatch", watched(Schedule._dispatch, "step", time.perf_counter)),  # noqa: SLF001
     ):
         spent["seconds"] = ec.evolve(data, out=folder, progress=False, **settings).metrics["seconds"]

@@ -29,7 +29,7 @@ class Family(Protocol):
 
     Settings: ClassVar[type[Strict]]
     presets: ClassVar[Mapping[str, Mapping[str, Any]]]
-    """Settings by preset name, `default` among them. Each gives a `fitness`."""
+    """Settings by preset name, `default` among them. Each gives a `fitness`, which may be a function of `Settings`."""
     terms: ClassVar[tuple[str, ...]]
     """The measurements that a fitness can name."""
     sizes: ClassVar[tuple[str, ...]]

@@ -15,8 +15,9 @@ if TYPE_CHECKING:
     from fitness.expression import TermError, term, terms
     from hardware.errors import EvocircuitError, InputError
     from runs.design import Design
-    from runs.launch import evolve, resume
+    from runs.launch import evolve
     from runs.result import Result
+    from runs.resuming import resume
 
 __all__ = ["Design", "EvocircuitError", "InputError", "Result", "TermError", "evolve", "resume", "term", "terms"]
 
@@ -28,7 +29,7 @@ _HOMES = {
     "Result": "runs.result",
     "TermError": "fitness.expression",
     "evolve": "runs.launch",
-    "resume": "runs.launch",
+    "resume": "runs.resuming",
     "term": "fitness.expression",
     "terms": "fitness.expression",
 }

@@ -1,7 +1,7 @@
 """One graph genome for every hardware family. A population of them is a few arrays.
 
 A node's key is its identity and also its place: inputs are 0, 1, ..., and other nodes draw theirs at random.
-Where cycles are forbidden, edges run only from a smaller key to a larger, so no operator can make one. An edge's
+Edges run only from a smaller key to a larger, so no operator can make a cycle. An edge's
 key joins those of its two nodes. Genes are sorted by key, so two genomes line up in one pass, and there is no
 counter of innovations for islands or checkpoints to share.
 

@@ -146,11 +146,8 @@ def _decode(parts: Parts, columns: Ints, genomes: Genomes, notes: _Notes, circui
                 if source >= 0 and genomes.edge_values[edge, 0] < 0 and not notes.signal[1, source]:
                     node, notes.signal[1, source] = _add_node(parts, circuits, genome, NEGATION, genomes.traits[genome])
                     _add_branch(circuits, node, notes.signal[0, source], 1.0)
-            kind, values, smallest = (
-                genomes.node_kind[first + own],
-                genomes.node_values[first + own],
-                notes.smallest[own],
-            )
+            kind, values = genomes.node_kind[first + own], genomes.node_values[first + own]
+            smallest = notes.smallest[own]
             sizing, scale = values[columns[kind] : columns[kind + 1]], parts.min_siemens / smallest
             node, notes.signal[0, inputs + own] = _add_node(parts, circuits, genome, kind, sizing)
             for rail in (GROUND, BIAS):

@@ -34,6 +34,11 @@ class Draft:
         hidden[self.key.searchsorted(self.output_key)] = False
         return hidden
 
+    @property
+    def negated(self) -> Ints:
+        """The sources that have a negation circuit."""
+        return np.flatnonzero((self.conductance < 0).any(axis=0))
+
     def keep(self, kept: Bools) -> None:
         """Remove all other neurons."""
         self.conductance = self.conductance[kept][:, np.concatenate([np.ones(self.first_neuron, bool), kept])]

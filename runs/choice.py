@@ -3,7 +3,7 @@
 Every figure is measured afresh, on the design as its file has it. Test rows are read last, and decide nothing.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +13,10 @@ import pandas as pd
 from evo.archipelago import common_front
 from evo.front import fittest, objectives_of, pareto_set
 from evo.problem import Problem
+from fitness.expression import Term
 from fitness.goal import OVER_BUDGET
 from genomes.genes import concatenate
-from hardware.arrays import Ints
+from hardware.arrays import Floats, Ints
 from hardware.design import Blueprint
 from hardware.errors import EvocircuitError
 from hardware.measurements import Measurements
@@ -33,52 +34,59 @@ _CHOOSING, _REPORTING = 1, 2  # streams of random numbers that the search has no
 
 def write_choice(folder: Path, problem: Problem, dataset: Dataset, state: State, reason: str) -> None:
     """Write best.json, designs/, front.csv and, last, result.json."""
-    family, settings = problem.family, problem.settings
+    family, settings, header = problem.family, problem.settings, dataset.description.header()
     genomes = concatenate([common_front(problem, state.islands).genomes, family.smallest()])
-    blueprints = [family.blueprint(genomes.take([at]), dataset.description.header()) for at in range(genomes.size)]
+    blueprints = [family.blueprint(genomes.take([at]), header) for at in range(genomes.size)]
     rows = choice_rows(dataset, settings)
     measured = _measure(blueprints, dataset, rows, (settings.seed, _CHOOSING, 0), copies_for(10 * len(rows), 256))
-    score, objectives = problem.goal.score(measured), objectives_of(measured, family.costs)
+    score = problem.goal.score(measured)
     if score.max() <= OVER_BUDGET:
-        raise EvocircuitError(
-            f"No design is within the budgets. The search can go on: evocircuit resume {folder} --time ..."
-        )
-    best, front = fittest(score, objectives), pareto_set(score, objectives, len(score))
+        raise EvocircuitError(f"No design is within the budgets. To search on: evocircuit resume {folder} --time 60")
     guessing = np.bincount(dataset.labels[rows]).max() / len(rows)
-    front = front[
-        (measured["accuracy"][front] > guessing) | (measured["accuracy"][front] >= measured["accuracy"][best])
-    ]
-    front = front[np.lexsort(objectives[::-1, front][:-1])]
+    best, front = _choose(score, objectives_of(measured, family.costs), guessing)
 
     names = [f"{DESIGNS}/{at:02d}.json" for at in range(len(front))]
     table = pd.DataFrame({"design": names, "best": front == best, "fitness": score[front]})
-    for name, term in (dict.fromkeys(family.terms) | problem.goal.own_terms()).items():
-        table[name] = np.asarray(measured[name] if term is None else term.value(measured))[front]
-    majority = int(np.bincount(dataset.labels[dataset.split == TRAIN]).argmax())
-    reports: dict[str, Any] = dict.fromkeys(SPLITS)
+    for name, term in ({name: Term(name) for name in family.terms} | problem.goal.own_terms()).items():
+        table[name] = term.value(measured)[front]
+
+    def reported(designs: Iterable[int], rows: Ints) -> Measurements:
+        chosen = [blueprints[at] for at in designs]
+        return _measure(chosen, dataset, rows, (settings.seed, _REPORTING, 0), copies_for(len(rows)))
+
+    majority = int(np.bincount(dataset.labels[dataset.rows_of(TRAIN)]).argmax())
+    result: dict[str, Any] = dict.fromkeys(SPLITS)
     for split, name in enumerate(SPLITS):
         if len(rows := dataset.rows_of(split)):
-            stream, copies = (settings.seed, _REPORTING, 0), copies_for(len(rows))
-            own = _measure([blueprints[best]], dataset, rows, stream, copies)
-            reports[name] = accuracy_report(own, dataset.labels[rows], majority)
-            if split == TEST:
-                table["test_accuracy"] = _measure([blueprints[at] for at in front], dataset, rows, stream, copies)[
-                    "accuracy"
-                ]
+            result[name] = accuracy_report(reported([best], rows), dataset.labels[rows], majority)
+    if len(rows := dataset.rows_of(TEST)):
+        table["test_accuracy"] = reported(front, rows)["accuracy"]
+    result |= {name: float(measured[name][best]) for name in family.sizes}
+    result |= {"fitness": float(score[best]), "generations": state.generation}
+    result |= {"evaluations": state.generation * settings.population, "seconds": round(state.seconds, 3)}
 
     (folder / RESULT).unlink(missing_ok=True)
-    (folder / DESIGNS).mkdir(exist_ok=True)
-    for name, at in zip(names, front, strict=True):
-        Design(blueprints[at]).save(folder / name)
-    for path in (folder / DESIGNS).glob("[0-9][0-9]*.json"):
-        if path.stem.isdigit() and int(path.stem) >= len(front):
-            path.unlink()
-    Design(blueprints[best]).save(folder / BEST)
+    _write_designs(folder, dict(zip([BEST, *names], (blueprints[at] for at in (best, *front)), strict=True)))
     write_text(folder / FRONT, table.to_csv(index=False))
-    sizes = {name: float(measured[name][best]) for name in family.sizes}
-    progress = {"generations": state.generation, "evaluations": state.generation * settings.population}
-    ending = {"fitness": float(score[best]), **progress, "seconds": round(state.seconds, 3), "stopped": reason}
-    write_json(folder / RESULT, {**reports, **sizes, **ending})
+    write_json(folder / RESULT, {**result, "stopped": reason})
+
+
+def _choose(score: Floats, objectives: Floats, guessing: float) -> tuple[int, Ints]:
+    """Return the best design, and the front from the smallest up without those that do no better than `guessing`."""
+    best, front = fittest(score, objectives), pareto_set(score, objectives, len(score))
+    accuracy = -objectives[0]
+    front = front[(accuracy[front] > guessing) | (accuracy[front] >= accuracy[best])]
+    return best, front[np.lexsort(objectives[:0:-1, front])]
+
+
+def _write_designs(folder: Path, blueprints: Mapping[str, Blueprint]) -> None:
+    """Write design files by name, and remove the numbered ones that are left from a larger front."""
+    (folder / DESIGNS).mkdir(exist_ok=True)
+    for name, blueprint in blueprints.items():
+        Design(blueprint).save(folder / name)
+    for path in (folder / DESIGNS).glob("*.json"):
+        if path.stem.isdigit() and f"{DESIGNS}/{path.name}" not in blueprints:
+            path.unlink()
 
 
 def _measure(

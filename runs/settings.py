@@ -77,6 +77,8 @@ def resolve(given: Mapping[str, Any]) -> Settings:
     def checked(record: Any) -> Any:
         return record.checked({key: value for key, value in values.items() if key in record.model_fields})
 
+    hardware = checked(family.Settings)
+    values |= {key: value(hardware) for key, value in preset.items() if callable(value) and key not in given}
     budgets = {**preset.get("max", {}), **checked(Task).max}
     values["max"] = {term: most for term, most in budgets.items() if most != math.inf}
     values |= _sizes(preset, given)

@@ -39,7 +39,7 @@ class Moves:
 
     def vary(self, draft: Draft) -> None:
         """Make one move or none, and nudge the habits of refinement."""
-        hidden, negated = draft.hidden.any(), (draft.conductance < 0).any()
+        hidden, negated = draft.hidden.any(), len(draft.negated) > 0
         moves = {
             self.stay: 2,
             self.add_neuron: 2,
@@ -86,10 +86,8 @@ class Moves:
 
     def drop_neuron(self, draft: Draft) -> None:
         """Remove a hidden neuron, most likely a weak one. What it fed reads its sources in its place."""
-        hidden, shares = (
-            np.flatnonzero(draft.hidden),
-            draft.conductance / np.abs(draft.conductance).sum(axis=1)[:, None],
-        )
+        hidden = np.flatnonzero(draft.hidden)
+        shares = draft.conductance / np.abs(draft.conductance).sum(axis=1)[:, None]
         strength = np.abs(shares[:, draft.first_neuron + hidden]).sum(axis=0)
         neuron = hidden[(strength * self.rng.exponential(size=len(hidden))).argmin()]
         draft.conductance = shares + np.maximum(shares[:, draft.first_neuron + neuron, None], 0) * shares[neuron]
@@ -103,23 +101,19 @@ class Moves:
     def negate(self, draft: Draft) -> None:
         """Give a source a negation circuit. Refinement then finds all the crossbars that gain from it."""
         rng, first, neurons = self.rng, draft.first_neuron, len(draft.key)
-        entry, negations = (
-            self.catalogue.draw(NEGATION_ODDS, self._affordable(draft), rng),
-            (draft.conductance < 0).any(axis=0).sum(),
-        )
+        entry, negations = self.catalogue.draw(NEGATION_ODDS, self._affordable(draft), rng), len(draft.negated)
         if entry is None or negations + 1 > self.refiner.most("negations"):
             return
         if not negations:
             draft.traits[:SIZES] = entry.sizing
-        source = int(
-            rng.integers(FIRST_INPUT, first) if rng.random() < 0.6 else rng.integers(first, first + neurons - 1)
-        )
+        among = (FIRST_INPUT, first) if rng.random() < 0.6 else (first, first + neurons - 1)
+        source = int(rng.integers(*among))
         target = int(rng.integers(max(source - first + 1, 0), neurons))
         draft.conductance[target, source] = -0.05 * np.abs(draft.conductance[target]).sum()
 
     def drop_negation(self, draft: Draft) -> None:
         """Remove a negation circuit, and ground the resistors that it fed."""
-        source = self.rng.choice(np.flatnonzero((draft.conductance < 0).any(axis=0)))
+        source = self.rng.choice(draft.negated)
         draft.conductance[:, GROUND] -= np.minimum(draft.conductance[:, source], 0)
         draft.conductance[:, source] = np.maximum(draft.conductance[:, source], 0)
 
@@ -152,9 +146,8 @@ class Moves:
     def _affordable(self, draft: Draft) -> Bools:
         """Mark the entries of the catalogue that fit into the budgets, if most resistors were given up."""
         parts = self.refiner.parts
-        spare_mm2 = self.refiner.spare_area(draft) + parts.resistor_area_mm2 * (
-            np.count_nonzero(draft.conductance) - 3 * len(draft.key)
+        given_up = np.count_nonzero(draft.conductance) - 3 * len(draft.key)
+        fits = (
+            parts.area_mm2[self.catalogue.kind] <= self.refiner.spare_area(draft) + parts.resistor_area_mm2 * given_up
         )
-        return np.asarray(
-            (parts.area_mm2[self.catalogue.kind] <= spare_mm2) & (self.catalogue.power_uw <= self._spare_power(draft))
-        )
+        return np.asarray(fits & (self.catalogue.power_uw <= self._spare_power(draft)))

@@ -70,7 +70,7 @@ class Refiner:
 
     def spare_area(self, draft: Draft) -> float:
         """Return the mm² by which a draft is within its budget."""
-        negations, area = np.count_nonzero((draft.conductance < 0).any(axis=0)), self.parts.area_mm2
+        negations, area = len(draft.negated), self.parts.area_mm2
         resistors = self.parts.resistor_area_mm2 * np.count_nonzero(draft.conductance)
         return float(self.most("area_mm2") - area[draft.kind].sum() - negations * area[NEGATION] - resistors)
 

@@ -20,17 +20,22 @@ class PrintedSettings(Conditions, ProcessChanges):
     skip_moves: list[Move] = Field([], description="Changes of structure that children never get")
 
 
+def _default_fitness(conditions: Conditions) -> str:
+    """A single ideal copy is easier to overfit than many varied ones, so there a part must gain more to stay."""
+    return f"accuracy - {0.00025 if conditions.ideal else 0.00017}*area_mm2"
+
+
 _NO_BLIND_MUTATION = dict.fromkeys(
     ["add_node", "add_edge", "delete_node", "delete_edge", "toggle", "move_pointer", "perturb"], 0.0
 )
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {
-        "fitness": "accuracy - 0.00025*area_mm2",
+        "fitness": _default_fitness,
         "population": 32,
         "islands": 4,
         "migrate_every": 5,
-        "patience": 40,
-        "horizon": 120,
+        "patience": 30,
+        "horizon": 80,
         "max_species": 3,
         "stagnation": 10,
         "protected_species": 1,
