@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
 import numpy as np
 
+from evo.rounding import Rounding
 from genomes.genes import Genomes, Schema
 from hardware.arrays import Floats, Ints
 from hardware.design import Blueprint, Feature, family_names
@@ -39,6 +40,8 @@ class Family(Protocol):
     headroom: ClassVar[Mapping[str, float]]
     """For sizes that depend on the rows, the share of a budget that is kept free for rows not seen."""
     schema: Schema
+    inputs: Sequence[Any]
+    """An entry for each column of the values that `pack` takes."""
 
     def __init__(self, settings: Any, encoding: Any, classes: int) -> None: ...
 
@@ -53,7 +56,7 @@ class Family(Protocol):
         """Return a few genomes among which each of `sizes` takes the least value that any design can have."""
 
     def start(self, problem: "Problem", count: int, rng: np.random.Generator) -> Genomes:
-        """Return the genomes that an island begins with."""
+        """Return the genomes that an island begins with. They must not depend on the fitness."""
 
     def improve(self, problem: "Problem", children: Genomes, elites: int, rng: np.random.Generator) -> Genomes:
         """Return the children after any local search. The first `elites` stay as they are."""
@@ -66,6 +69,12 @@ class Family(Protocol):
 
     def genome(self, blueprint: Any) -> Genomes:
         """Return a genome that decodes to a design."""
+
+    @staticmethod
+    def rounded(
+        blueprint: Any, rounding: Rounding, rows: tuple[Floats, Ints] | None, budgets: Mapping[str, float]
+    ) -> Blueprint:
+        """Return a design with its resistors rounded, and repaired within the budgets on any values and labels."""
 
 
 def family_class(hardware: str) -> type[Family]:

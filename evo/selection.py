@@ -45,6 +45,8 @@ def select(
     elite_place, elite_species = np.nonzero(np.arange(elites.max())[:, None] < elites)
     child_species = labels.repeat(quota - elites)
     draws = rng.random((3, len(child_species)))
+    if settings.tournament > 1:
+        draws[:2] = 1 - (1 - draws[:2]) ** (1 / settings.tournament)  # the best of that many uniform ranks
     one, two = (draws[:2] * np.minimum(sizes, settings.parents)[child_species]).astype(int)
     two = np.where(draws[2] < settings.crossover, two, one)
     member = np.concatenate([elite_species, child_species])

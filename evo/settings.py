@@ -9,6 +9,9 @@ from hardware.strict import Strict
 
 MAX_POPULATION = 200_000
 Chance = Annotated[float, Field(ge=0, le=1)]
+NO_BLIND_MUTATION = dict.fromkeys(
+    ["add_node", "add_edge", "delete_node", "delete_edge", "toggle", "move_pointer", "perturb"], 0.0
+)
 
 
 class SearchSettings(Strict):
@@ -27,21 +30,24 @@ class SearchSettings(Strict):
     stagnation: int = Field(20, ge=1, description="Generations without gain after which a species dies")
     protected_species: int = Field(2, ge=1, description="The best species, which never die")
     parents: int = Field(10, ge=1, description="The best genomes of a species, which breed")
+    tournament: int = Field(1, ge=1, description="Each parent is the best of this many drawn from those")
     elites: int = Field(3, ge=1, description="The best genomes of a species, which live on unchanged")
 
     crossover: Chance = Field(1.0, description="Chance that a child has two parents")
+    mutation: Chance = Field(1.0, description="Chance that a child is open to the mutations below")
     add_node: Chance = Field(0.7, description="Chance per child")
     add_edge: Chance = Field(0.7, description="Chance per child")
     delete_node: Chance = Field(0.3, description="Chance per child")
     delete_edge: Chance = Field(0.3, description="Chance per child")
     toggle: Chance = Field(0.1, description="Chance per edge that it is enabled or disabled")
-    move_pointer: Chance = Field(0.1, description="Chance per node that it switches activation circuit")
+    move_pointer: Chance = Field(0.1, description="Chance per node that it switches activation circuit or bin")
     perturb: Chance = Field(0.5, description="Chance per value that it changes")
     step: float = Field(0.1, ge=0, le=2, description="Standard deviation of that change; values span -1 to 1")
     max_hidden: int = Field(32, ge=0, le=1000, description="The most hidden nodes in a genome")
 
     sample_rows: int = Field(4096, ge=32, description="The most training rows that one generation is scored on")
     blur: float = Field(0.0, ge=0, le=2, description="How much noise the training rows of a small data set get")
+    synthetic: int = Field(0, ge=0, le=100, description="Model-labelled rows per training or validation row")
     choose_on: Literal["valid", "all"] = Field(
         "valid", description="Choose designs on validation rows, or all but test"
     )

@@ -28,6 +28,14 @@ FUNCTIONS: dict[str, np.ufunc] = {
     "min": np.minimum,
     "max": np.maximum,
 }
+ALPHA = 1e-7
+NAMED_FITNESS = {
+    "A": (),
+    "AS": ("neurons", "synapses"),
+    "AE": ("energy_uj",),
+    "ASE": ("neurons", "synapses", "energy_uj"),
+}
+"""Those of Schuman et al.: accuracy, less `ALPHA` times the sum of these terms."""
 _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "**": 4}
 
 
@@ -111,6 +119,8 @@ class Term(Expression):
     function: Callable[[Measured], Any] | None = None
 
     def value(self, measurements: Measurements) -> Floats:
+        if self.function is None and self.name in NAMED_FITNESS:
+            return measurements["accuracy"] - ALPHA * sum(measurements[name] for name in NAMED_FITNESS[self.name])
         if self.function is None:
             return measurements[self.name]
         designs = len(measurements["accuracy"])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fitness.expression import Expression, Term, TermError, as_expression, term
+from fitness.expression import NAMED_FITNESS, Expression, Term, TermError, as_expression, term
 from fitness.parsing import parse
 from hardware.arrays import Floats
 from hardware.errors import InputError, listed, unknown
@@ -43,6 +43,15 @@ class Goal:
         """Return the terms in use, by name."""
         return {own.name: own for own in (*self.fitness.terms(), *(own for own, _ in self.budgets))}
 
+    def limits(self) -> dict[str, float]:
+        """Return the budgets by name."""
+        return {own.name: most for own, most in self.budgets}
+
+    @property
+    def balanced(self) -> bool:
+        """Whether a local search should weigh all classes alike."""
+        return "balanced_accuracy" in self.terms()
+
     def own_terms(self) -> dict[str, Term]:
         """Return the terms that a user wrote."""
         return {name: own for name, own in self.terms().items() if own.function}
@@ -53,6 +62,7 @@ def make_goal(
 ) -> Goal:
     """Check a fitness, given as text, an expression or a function, against the `measured` terms of the hardware."""
     terms = {name: Term(name) for name in measured}
+    terms |= {name: Term(name) for name, costs in NAMED_FITNESS.items() if terms.keys() >= set(costs)}
     expression = None if isinstance(fitness, str) else as_expression(fitness)
     given = [own if isinstance(own, Term) else _function_term(own) for own in own_terms]
     for own in (*given, *(expression.terms() if expression else ())):

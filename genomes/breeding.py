@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genomes.crossover import cross
-from genomes.genes import Genomes, Schema, blank
+from genomes.crossover import cross, splice
+from genomes.genes import Genomes, Schema, blank, input_genes
 from genomes.structure import NEW_EDGES, NEW_NODES, add_edge, add_node, delete_edge, delete_node
 from hardware.arrays import Floats, Ints
 from hardware.kernels import kernel, subroutine
@@ -24,18 +24,22 @@ class Rates(NamedTuple):
     perturb: float
     step: float  # the standard deviation of a perturbation
     max_hidden: int
+    mutation: float = 1.0  # the chance that a child is offered any of these
 
 
 def breed(
     schema: Schema, parents: Genomes, fitter: Ints, other: Ints, elites: int, rates: Rates, rng: np.random.Generator
 ) -> Genomes:
     """Return a child for each pair of parents. The first `elites` children are not mutated."""
-    nodes = (parents.node_start[fitter + 1] - parents.node_start[fitter]).sum() + NEW_NODES * len(fitter)
-    edges = (parents.edge_start[fitter + 1] - parents.edge_start[fitter]).sum() + NEW_EDGES * len(fitter)
+    donors = np.concatenate([fitter, other]) if schema.recurrent else fitter
+    nodes = (parents.node_start[donors + 1] - parents.node_start[donors]).sum() + NEW_NODES * len(fitter)
+    edges = (parents.edge_start[donors + 1] - parents.edge_start[donors]).sum() + NEW_EDGES * len(fitter)
     children = blank(schema, len(fitter), nodes, edges)
-    _build(schema, parents, fitter, other, elites, rates, children, np.array([new_key(rng), 0]))
+    # Parents are drawn independently, so sparing the first children is as fair as sparing any.
+    spared = elites + (int(rng.binomial(len(fitter) - elites, 1 - rates.mutation)) if rates.mutation < 1 else 0)
+    _build(schema, parents, fitter, other, spared, rates, children, np.array([new_key(rng), 0]))
     children = children.trimmed()
-    _mutate_genes(schema, children, elites, rates, new_key(rng))
+    _mutate_genes(schema, children, spared, rates, new_key(rng))
     return children
 
 
@@ -52,10 +56,13 @@ def _build(
 ) -> None:
     for child in range(len(fitter)):
         stream[1] = child << 32
-        cross(parents, fitter[child], other[child], children, child, stream)
+        if schema.recurrent:
+            splice(parents, fitter[child], other[child], children, child, stream)
+        else:
+            cross(parents, fitter[child], other[child], children, child, stream)
         if child < elites:
             continue
-        hidden = children.node_start[child + 1] - children.node_start[child] - schema.outputs
+        hidden = children.node_start[child + 1] - children.node_start[child] - schema.outputs - input_genes(schema)
         if uniform(stream) < rates.add_node and hidden < rates.max_hidden:
             add_node(schema, children, child, stream)
         if uniform(stream) < rates.delete_node:

@@ -2,7 +2,7 @@
 
 from genomes.genes import Genomes
 from hardware.arrays import Bools, Floats, Ints
-from hardware.kernels import inline, subroutine
+from hardware.kernels import inline, kernel, subroutine
 
 
 @inline
@@ -30,3 +30,9 @@ def distance(genomes: Genomes, one: int, two: int) -> float:
     nodes = _gene_distance(genomes.node_start, genomes.node_key, genomes.node_kind, genomes.node_values, one, two)
     edges = _gene_distance(genomes.edge_start, genomes.edge_key, genomes.edge_enabled, genomes.edge_values, one, two)
     return nodes + edges
+
+
+@kernel
+def distance_between(genomes: Genomes, one: int, two: int) -> float:
+    """`distance`, for Python to call."""
+    return distance(genomes, one, two)

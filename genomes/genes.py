@@ -1,9 +1,9 @@
 """One graph genome for every hardware family. A population of them is a few arrays.
 
 A node's key is its identity and also its place: inputs are 0, 1, ..., and other nodes draw theirs at random.
-Edges run only from a smaller key to a larger, so no operator can make a cycle. An edge's
-key joins those of its two nodes. Genes are sorted by key, so two genomes line up in one pass, and there is no
-counter of innovations for islands or checkpoints to share.
+Unless the schema is recurrent, edges run only from a smaller key to a larger, so no operator can make a cycle.
+An edge's key joins those of its two nodes. Genes are sorted by key, so two genomes line up in one pass, and there
+is no counter of innovations for islands or checkpoints to share.
 
 All values lie in [-1, 1]. A family's decoder gives them their meaning.
 """
@@ -32,6 +32,13 @@ class Schema(NamedTuple):
     relay_edge: Floats  # an edge and a node that pass a signal on as nearly as they can; NaN is any value
     relay_node: Floats
     relay_kind: int
+    recurrent: bool = False  # any node may feed any other, so each input has a node gene too
+
+
+@inline
+def input_genes(schema: Schema) -> int:
+    """Return how many of a genome's first node genes are inputs."""
+    return schema.inputs * schema.recurrent
 
 
 class Genomes(NamedTuple):
@@ -103,11 +110,12 @@ def blank(schema: Schema, genomes: int, nodes: int, edges: int) -> Genomes:
 
 
 def unconnected(schema: Schema, count: int, rng: np.random.Generator) -> Genomes:
-    """Return genomes that have only their output nodes, with random values and pointers."""
-    genomes = blank(schema, count, count * schema.outputs, 0)
-    genomes.node_start[:] = np.arange(count + 1) * schema.outputs
-    genomes.output_key[:] = FIRST_OUTPUT_KEY + OUTPUT_KEY_STEP * np.arange(schema.outputs)
-    genomes.node_key[:] = genomes.output_key.ravel()
+    """Return genomes that have only the nodes that all must have, with random values and pointers."""
+    outputs = FIRST_OUTPUT_KEY + OUTPUT_KEY_STEP * np.arange(schema.outputs)
+    keys = np.concatenate([np.arange(input_genes(schema)), outputs])
+    genomes = blank(schema, count, count * len(keys), 0)
+    genomes.node_start[:] = np.arange(count + 1) * len(keys)
+    genomes.output_key[:], genomes.node_key[:] = outputs, np.tile(keys, count)
     genomes.node_kind[:] = rng.integers(schema.kinds, size=len(genomes.node_kind))
     genomes.node_values[:] = rng.uniform(-1, 1, genomes.node_values.shape)
     genomes.traits[:] = rng.uniform(-1, 1, genomes.traits.shape)

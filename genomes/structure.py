@@ -2,7 +2,18 @@
 
 import numpy as np
 
-from genomes.genes import FIRST_NODE_KEY, Genomes, Schema, copy_row, edge_key, place_of, source_of, target_of
+from genomes.genes import (
+    FIRST_NODE_KEY,
+    FIRST_OUTPUT_KEY,
+    Genomes,
+    Schema,
+    copy_row,
+    edge_key,
+    input_genes,
+    place_of,
+    source_of,
+    target_of,
+)
 from hardware.arrays import Floats, Ints
 from hardware.kernels import inline, subroutine
 from hardware.random import below, uniform
@@ -45,12 +56,15 @@ def _insert_edge(genomes: Genomes, genome: int, key: int, values: Floats, stream
 
 @inline
 def add_edge(schema: Schema, genomes: Genomes, genome: int, stream: Ints) -> None:
-    """Join a node to an input or an earlier node, by an edge that does nothing until it mutates."""
-    first = genomes.node_start[genome]
-    target = below(stream, genomes.node_start[genome + 1] - first)
-    source = below(stream, schema.inputs + target)
+    """Join a node to an input or an earlier node, or in a recurrent schema to any node."""
+    first, fixed = genomes.node_start[genome], input_genes(schema)
+    nodes = genomes.node_start[genome + 1] - first
+    # Inputs far outnumber the other nodes, so half of all edges pass them over as targets.
+    skipped = fixed * below(stream, 2) if fixed else 0
+    target = skipped + below(stream, nodes - skipped)
+    source = below(stream, nodes if fixed else schema.inputs + target)
     if source >= schema.inputs:
-        source = genomes.node_key[first + source - schema.inputs]
+        source = genomes.node_key[first + fixed + source - schema.inputs]
     _insert_edge(genomes, genome, edge_key(source, genomes.node_key[first + target]), schema.new_edge, stream)
 
 
@@ -62,19 +76,22 @@ def add_node(schema: Schema, genomes: Genomes, genome: int, stream: Ints) -> Non
         return
     split = genomes.edge_start[genome] + below(stream, edges)
     source, target = source_of(genomes.edge_key[split]), target_of(genomes.edge_key[split])
-    lowest = max(source + 1, FIRST_NODE_KEY)
-    key = lowest + (target - lowest) // 4 + below(stream, (target - lowest) // 2)
+    lowest, limit = (
+        (FIRST_NODE_KEY, FIRST_OUTPUT_KEY) if schema.recurrent else (max(source + 1, FIRST_NODE_KEY), target)
+    )
+    key = lowest + (limit - lowest) // 4 + below(stream, (limit - lowest) // 2)
     stop = genomes.node_start[genome + 1]
     place = place_of(genomes.node_key, genomes.node_start[genome], stop, key)
-    if genomes.node_key[place] == key:
+    if place < stop and genomes.node_key[place] == key:
         return
     for node in range(stop, place, -1):
         _move_node(genomes, node - 1, node)
     genomes.node_key[place], genomes.node_kind[place] = key, schema.relay_kind
     _fill(genomes.node_values[place], schema.relay_node, stream)
     genomes.node_start[genome + 1] += 1
-    # The new edge into the target sorts behind the split one, which therefore keeps its place.
     onward = _insert_edge(genomes, genome, edge_key(key, target), genomes.edge_values[split], stream)
+    split += onward <= split
+    copy_row(genomes.edge_values, split, genomes.edge_values, onward)
     genomes.edge_enabled[onward], genomes.edge_enabled[split] = genomes.edge_enabled[split], False
     _insert_edge(genomes, genome, edge_key(source, key), schema.relay_edge, stream)
 
@@ -92,7 +109,7 @@ def delete_edge(genomes: Genomes, genome: int, stream: Ints) -> None:
 @inline
 def delete_node(schema: Schema, genomes: Genomes, genome: int, stream: Ints) -> None:
     """Remove one hidden node with its edges."""
-    first, stop = genomes.node_start[genome], genomes.node_start[genome + 1]
+    first, stop = genomes.node_start[genome] + input_genes(schema), genomes.node_start[genome + 1]
     if stop - first == schema.outputs:
         return
     place, ahead = first - 1, below(stream, stop - first - schema.outputs)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from genomes.genes import FIRST_NODE_KEY, KEY_LIMIT, Genomes, Schema, blank, source_of, target_of
+from genomes.genes import FIRST_NODE_KEY, KEY_LIMIT, Genomes, Schema, blank, input_genes, source_of, target_of
 from hardware.arrays import Ints
 from hardware.errors import InputError
 
@@ -15,7 +15,10 @@ def check_genomes(schema: Schema, genomes: Genomes) -> None:
     nodes = _owners(genomes.node_start, genomes.size, (genomes.node_key, genomes.node_kind, genomes.node_values))
     edges = _owners(genomes.edge_start, genomes.size, (genomes.edge_key, genomes.edge_enabled, genomes.edge_values))
     _require(len(genomes.output_key) == genomes.size, "outputs are missing")
-    _require(((genomes.node_key >= FIRST_NODE_KEY) & (genomes.node_key < KEY_LIMIT)).all(), "a node has a bad key")
+    place, fixed = np.arange(len(nodes)) - genomes.node_start[nodes], input_genes(schema)
+    in_range = (genomes.node_key >= FIRST_NODE_KEY) & (genomes.node_key < KEY_LIMIT)
+    _require(np.where(place < fixed, genomes.node_key == place, in_range).all(), "a node has a bad key")
+    _require((np.diff(genomes.node_start) >= fixed).all(), "inputs are missing")
     _require(((genomes.node_kind >= 0) & (genomes.node_kind < schema.kinds)).all(), "a pointer is out of range")
     for values in (genomes.node_values, genomes.edge_values, genomes.traits):
         _require((np.abs(values) <= 1).all(), "a value is out of range")
@@ -29,7 +32,7 @@ def check_genomes(schema: Schema, genomes: Genomes) -> None:
     source, target = source_of(genomes.edge_key), target_of(genomes.edge_key)
     from_node = source >= schema.inputs
     _require(exist(edges, target) and exist(edges[from_node], source[from_node]), "an edge has a loose end")
-    _require((source < target).all(), "an edge runs backward")
+    _require(schema.recurrent or (source < target).all(), "an edge runs backward")
     _require(exist(np.arange(genomes.size)[:, None], genomes.output_key), "an output is not a node")
     _require(np.diff(np.sort(genomes.output_key)).all(), "two classes share an output")
 

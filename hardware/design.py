@@ -3,9 +3,9 @@
 import importlib
 import pkgutil
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field, field_validator
@@ -25,9 +25,17 @@ class Feature(NamedTuple):
     equals: str | None = None
     fill: float | None = None  # stands in for a missing number
 
+    @property
+    def label(self) -> str:
+        """The same, for people."""
+        return self.column if self.equals is None else f"{self.column}={self.equals}"
+
 
 class Blueprint(Strict):
     """The contents of a design file. Each family subclasses it in `hardware/<family>/design.py`, as `BLUEPRINT`."""
+
+    sizes: ClassVar[tuple[str, ...]]
+    """The measurements that say what a design takes to build and to run, the most telling first."""
 
     format: Literal[1] = 1
     hardware: str
@@ -64,8 +72,8 @@ class Blueprint(Strict):
         """Return the conditions that `measure` applies."""
 
     @abstractmethod
-    def lifetime(self) -> Mapping[float, Mapping[str, Any]]:
-        """Return, by age in days, the changes of conditions that stand for it."""
+    def stresses(self) -> Mapping[str, Sequence[float]]:
+        """Return the conditions that wear the accuracy down, each with values worth showing."""
 
     @abstractmethod
     def describe(self) -> list[str]:

@@ -1,7 +1,7 @@
-"""A numba type for 32 float32 values that live in vector registers.
+"""numba types for values that live in vector registers: `LANES` of float32, or `SHORT_LANES` of int16.
 
 Circuits are small and so are most data sets, so loops over rows are too short for the compiler's own
-vectoriser. A `Lanes` value reads like a numpy array of length `LANES`: arithmetic, comparisons (which give
+vectoriser. A `Lanes` value reads like a short numpy array: arithmetic, comparisons (which give
 0 or 1) and the few numpy functions below work on it, and numbers broadcast. LLVM maps it onto any CPU.
 """
 
@@ -16,54 +16,61 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, overload, register_model, type_callable
 
-LANES = 32
+LANES, SHORT_LANES = 32, 128
 Lanes = Any
 """In signatures: a vector of lanes, or a number or numpy array that stands in for one."""
 
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _INTS = ir.VectorType(ir.IntType(32), LANES)
+_SHORTS = ir.VectorType(ir.IntType(16), SHORT_LANES)
 _FUSE = ("contract",)
 
 
 class _LanesType(types.Type):
-    def __init__(self) -> None:
-        super().__init__("Lanes")
+    def __init__(self, element: Any) -> None:
+        self.element = element
+        super().__init__(f"Lanes({element})")
+
+    @property
+    def vector(self) -> Any:
+        return _FLOATS if self.element == types.float32 else _SHORTS
 
 
-_lanes = _LanesType()
+_lanes, _shorts = _LanesType(types.float32), _LanesType(types.int16)
+_BY_ELEMENT = {kind.element: kind for kind in (_lanes, _shorts)}
 
 
 @register_model(_LanesType)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _FLOATS)
+        super().__init__(manager, numba_type, numba_type.vector)
 
 
-def _broadcast(context: Any, builder: Any, value: Any, numba_type: Any) -> Any:
-    if numba_type == _lanes:
+def _broadcast(context: Any, builder: Any, value: Any, numba_type: Any, lanes: _LanesType) -> Any:
+    if numba_type == lanes:
         return value
-    number = context.cast(builder, value, numba_type, types.float32)
-    first = builder.insert_element(_FLOATS(None), number, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, _INTS(None))
+    number = context.cast(builder, value, numba_type, lanes.element)
+    first = builder.insert_element(lanes.vector(None), number, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), lanes.vector.count)(None))
 
 
-def _define(functions: list[Any], operands: int, emit: Callable[..., Any]) -> None:
-    """Teach numba the functions, for calls in which at least one operand is `Lanes`."""
+def _define(functions: list[Any], operands: int, emit: Callable[..., Any], lanes: _LanesType = _lanes) -> None:
+    """Teach numba the functions, for calls in which at least one operand is of these lanes."""
 
     def result_type(*given: Any) -> Any:
-        fits = all(isinstance(kind, _LanesType | types.Number | types.Boolean) for kind in given)
-        return _lanes if fits and _lanes in given else None
+        fits = all(kind == lanes or isinstance(kind, types.Number | types.Boolean) for kind in given)
+        return lanes if fits and lanes in given else None
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pairs = zip(values, signature.args, strict=True)
-        return emit(builder, *(_broadcast(context, builder, *pair) for pair in pairs))
+        return emit(builder, *(_broadcast(context, builder, *pair, lanes) for pair in pairs))
 
     typer = (lambda a: result_type(a)) if operands == 1 else (lambda a, b: result_type(a, b))
     number = (types.Number, types.Boolean)
-    mixed = [(_lanes, _lanes), *((_lanes, kind) for kind in number), *((kind, _lanes) for kind in number)]
+    mixed = [(lanes, lanes), *((lanes, kind) for kind in number), *((kind, lanes) for kind in number)]
     for function in functions:
         type_callable(function)(lambda _: typer)
-        for signature in [(_lanes,)] if operands == 1 else mixed:
+        for signature in [(lanes,)] if operands == 1 else mixed:
             lower_builtin(function, *signature)(lower)
 
 
@@ -122,6 +129,26 @@ _define([_two_to_the], 1, _emit_two_to_the)
 _define([_exponent], 1, _emit_exponent)
 
 
+def _short_comparison(sign: str) -> Callable[..., Any]:
+    return lambda builder, a, b: builder.zext(builder.icmp_signed(sign, a, b), _SHORTS)
+
+
+def _short_choice(sign: str) -> Callable[..., Any]:
+    return lambda builder, a, b: builder.select(builder.icmp_signed(sign, a, b), a, b)
+
+
+_define([operator.add, operator.iadd], 2, lambda builder, a, b: builder.add(a, b), _shorts)
+_define([operator.sub, operator.isub], 2, lambda builder, a, b: builder.sub(a, b), _shorts)
+_define([operator.mul, operator.imul], 2, lambda builder, a, b: builder.mul(a, b), _shorts)
+_define([operator.ge], 2, _short_comparison(">="), _shorts)
+_define([operator.gt], 2, _short_comparison(">"), _shorts)
+_define([operator.lt], 2, _short_comparison("<"), _shorts)
+_define([operator.eq], 2, _short_comparison("=="), _shorts)
+_define([operator.ne], 2, _short_comparison("!="), _shorts)
+_define([np.maximum], 2, _short_choice(">"), _shorts)
+_define([np.minimum], 2, _short_choice("<"), _shorts)
+
+
 def _elementary(function: Any) -> Callable[[Any], Any]:
     def register(series: Any) -> Any:
         options = {"forceinline": True, "_nrt": False}
@@ -156,39 +183,40 @@ def _tanh(x: Lanes) -> Lanes:
 
 
 def _address(context: Any, builder: Any, array_type: Any, array: Any, index_type: Any, index: Any) -> Any:
-    """Return a pointer to the lanes at array[index], whose last axis is `LANES` long."""
+    """Return a pointer to the lanes at array[index], whose last axis is one vector long."""
+    vector = _BY_ELEMENT[array_type.dtype].vector
     given = zip(cgutils.unpack_tuple(builder, index), index_type, strict=True)
     indices = [context.cast(builder, value, kind, types.intp) for value, kind in given]
     indices.append(context.get_constant(types.intp, 0))
     struct = context.make_array(array_type)(context, builder, array)
-    shape = [*cgutils.unpack_tuple(builder, struct.shape)[:-1], context.get_constant(types.intp, LANES)]
+    shape = [*cgutils.unpack_tuple(builder, struct.shape)[:-1], context.get_constant(types.intp, vector.count)]
     checked = context.enable_boundscheck
     pointer = cgutils.get_item_pointer2(context, builder, struct.data, shape, shape, "C", indices, boundscheck=checked)
-    return builder.bitcast(pointer, _FLOATS.as_pointer())
+    return builder.bitcast(pointer, vector.as_pointer())
 
 
 def _holds_lanes(array: Any, index: Any) -> bool:
-    return array.dtype == types.float32 and array.layout == "C" and array.ndim == len(index) + 1
+    return array.dtype in _BY_ELEMENT and array.layout == "C" and array.ndim == len(index) + 1
 
 
 @intrinsic
 def _load(_: Any, array: Any, *index: Any) -> Any:
-    index_type = types.StarArgTuple.from_types(index)
+    index_type, lanes = types.StarArgTuple.from_types(index), _BY_ELEMENT.get(array.dtype, _lanes)
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         if array.ndim == len(index):
             getitem = context.get_function(operator.getitem, array.dtype(array, types.Tuple(index)))
-            return _broadcast(context, builder, getitem(builder, values), array.dtype)
-        return builder.load(_address(context, builder, array, values[0], index, values[1]), align=4)
+            return _broadcast(context, builder, getitem(builder, values), array.dtype, lanes)
+        return builder.load(_address(context, builder, array, values[0], index, values[1]), align=2)
 
-    return (_lanes(array, index_type), lower) if array.ndim == len(index) or _holds_lanes(array, index) else None
+    return (lanes(array, index_type), lower) if array.ndim == len(index) or _holds_lanes(array, index) else None
 
 
 @intrinsic
 def _store(_: Any, value: Any, array: Any, *index: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
         pointer = _address(context, builder, array, values[1], index, values[2])
-        builder.store(_broadcast(context, builder, values[0], value), pointer, align=4)
+        builder.store(_broadcast(context, builder, values[0], value, _BY_ELEMENT[array.dtype]), pointer, align=2)
 
     signature = types.none(value, array, types.StarArgTuple.from_types(index))
     return (signature, lower) if _holds_lanes(array, index) else None
@@ -196,7 +224,19 @@ def _store(_: Any, value: Any, array: Any, *index: Any) -> Any:
 
 @intrinsic
 def _spread(_: Any, number: Any) -> Any:
-    return _lanes(number), lambda context, builder, signature, values: _broadcast(context, builder, values[0], number)
+    lanes = _shorts if isinstance(number, types.Integer) else _lanes
+    return lanes(number), lambda context, builder, _, values: _broadcast(context, builder, values[0], number, lanes)
+
+
+@intrinsic
+def _count(_: Any, value: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        wide = ir.VectorType(ir.IntType(32), SHORT_LANES)
+        name, kind = f"llvm.vector.reduce.add.v{SHORT_LANES}i32", ir.FunctionType(wide.element, [wide])
+        add_up = cgutils.get_or_insert_function(builder.module, kind, name)
+        return builder.sext(builder.call(add_up, [builder.sext(values[0], wide)]), ir.IntType(64))
+
+    return (types.int64(value), lower) if value == _shorts else None
 
 
 def _reduction(combine: Callable[..., Any]) -> Any:
@@ -216,7 +256,9 @@ load: Callable[..., Lanes] = _load
 store: Callable[..., None] = _store
 """store(lanes, array, *index): array[index] = lanes."""
 spread: Callable[[Any], Lanes] = _spread
-"""The same number in every lane."""
+"""The same number in every lane. An integer gives short lanes."""
+count: Callable[[Lanes], int] = _count
+"""The sum over short lanes, which cannot overflow."""
 total: Callable[[Lanes], float] = _reduction(lambda builder, a, b: builder.fadd(a, b))
 """The sum over the lanes."""
 least: Callable[[Lanes], float] = _reduction(_emit_minimum)
@@ -224,8 +266,18 @@ least: Callable[[Lanes], float] = _reduction(_emit_minimum)
 
 
 def lane_array(*shape: int) -> np.ndarray[Any, np.dtype[np.float32]]:
-    """Return zeros of (*shape, LANES), aligned so that no load straddles two cache lines."""
-    size = math.prod(shape) * LANES
-    spare = np.zeros(size + 16, np.float32)
-    skip = -spare.__array_interface__["data"][0] % 64 // 4
-    return spare[skip : skip + size].reshape(*shape, LANES)
+    """Return zeros of (*shape, LANES)."""
+    return _aligned((*shape, LANES), np.float32)
+
+
+def short_array(*shape: int) -> np.ndarray[Any, np.dtype[np.int16]]:
+    """Return zeros of (*shape, SHORT_LANES)."""
+    return _aligned((*shape, SHORT_LANES), np.int16)
+
+
+def _aligned(shape: tuple[int, ...], dtype: Any) -> np.ndarray[Any, Any]:
+    """No load from such an array straddles two cache lines."""
+    size = math.prod(shape)
+    spare = np.zeros(size + 32, dtype)
+    skip = -spare.__array_interface__["data"][0] % 64 // spare.itemsize
+    return spare[skip : skip + size].reshape(shape)

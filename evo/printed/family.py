@@ -8,6 +8,7 @@ import numpy as np
 from evo.printed.catalogue import Catalogue
 from evo.printed.moves import Moves
 from evo.printed.refine import Refiner
+from evo.printed.rounding import rounded
 from evo.printed.settings import PRESETS, PrintedSettings
 from evo.printed.starts import bare_draft, first_draft
 from evo.problem import Problem
@@ -23,11 +24,15 @@ from hardware.printed.design import PrintedBlueprint, parts_record
 from hardware.printed.effects import Conditions, draw
 from hardware.printed.forward import Rows, pack_rows
 from hardware.printed.inputs import Input, input_volts, learn_inputs
-from hardware.printed.process import ProcessChanges, builtin_process
+from hardware.printed.process import ProcessChanges, process_of
 from hardware.printed.simulate import measure
 from hardware.strict import Strict
 
 _REFINEMENT_SLOTS = 257  # draws per copy, which each gradient step deals to the parts in another way
+
+
+class _Encoding(Strict):
+    inputs: list[Input]
 
 
 class Printed:
@@ -36,13 +41,13 @@ class Printed:
     Settings: ClassVar[type[Strict]] = PrintedSettings
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = PRESETS
     terms: ClassVar[tuple[str, ...]] = (*ACCURACY_TERMS, "cross_entropy", *COSTS)
-    sizes: ClassVar[tuple[str, ...]] = COSTS
+    sizes: ClassVar[tuple[str, ...]] = PrintedBlueprint.sizes
     costs: ClassVar[tuple[str, ...]] = ("area_mm2", "power_uw")
     headroom: ClassVar[Mapping[str, float]] = {"power_uw": 0.03}
 
     def __init__(self, settings: PrintedSettings, encoding: Any, classes: int) -> None:
-        self.settings, self.process = settings, builtin_process(settings)
-        self.inputs = [Input.checked(entry, "input") for entry in encoding]
+        self.settings, self.process = settings, process_of(settings)
+        self.inputs = _Encoding.checked({"inputs": encoding}, "encoding").inputs
         self.schema = printed_schema(self.process, len(self.inputs), classes)
         self._columns, self._catalogue = sizing_columns(self.process), Catalogue(self.process.parts)
 
@@ -63,13 +68,16 @@ class Printed:
     def start(self, problem: Problem, count: int, rng: np.random.Generator) -> Genomes:
         if not self.settings.refine_steps:
             return unconnected(self.schema, count, rng)
-        moves, widths = self._moves(problem, rng), np.rint(self.settings.start_hidden * np.linspace(0, 1, count) ** 2)
+        moves, widths = (
+            self._moves(problem, False, rng),
+            np.rint(self.settings.start_hidden * np.linspace(0, 1, count) ** 2),
+        )
         return self._genomes([first_draft(self.schema, moves, int(hidden)) for hidden in widths])
 
     def improve(self, problem: Problem, children: Genomes, elites: int, rng: np.random.Generator) -> Genomes:
         if not self.settings.refine_steps or elites == children.size:
             return children
-        moves = self._moves(problem, rng)
+        moves = self._moves(problem, problem.goal.balanced, rng)
         drafts = [
             draft_of_genome(children, at, self.schema.inputs, self._columns) for at in range(elites, children.size)
         ]
@@ -92,18 +100,20 @@ class Printed:
     def genome(self, blueprint: PrintedBlueprint) -> Genomes:
         return self._genomes([draft_of_circuit(blueprint.circuits(self.inputs), self.schema.traits)])
 
+    rounded = staticmethod(rounded)
+
     def _genomes(self, drafts: list[Draft]) -> Genomes:
         return concatenate([genome_of_draft(draft, self._columns) for draft in drafts])
 
-    def _moves(self, problem: Problem, rng: np.random.Generator) -> Moves:
+    def _moves(self, problem: Problem, balanced: bool, rng: np.random.Generator) -> Moves:
         settings, rows = self.settings, problem.train
         assert isinstance(rows, Rows)
         # A row stays in its lane, and a lane has one age per batch, so aging needs several batches.
         draws = draw(settings, self.process.aging, rng, LANES * (4 if settings.aging else 1), _REFINEMENT_SLOTS)
         weight = np.ones(self.schema.outputs, np.float32)
-        if "balanced_accuracy" in problem.goal.terms():
+        if balanced:
             weight[:] = rows.per_class.mean() / np.maximum(rows.per_class, 1)
-        budgets = {term.name: most for term, most in problem.goal.budgets}
+        budgets = problem.goal.limits()
         refiner = Refiner(self.process.parts, rows, draws, settings.margin, weight, settings.refine_steps, budgets)
         return Moves(self._catalogue, refiner, problem.settings.max_hidden, settings.skip_moves, rng)
 

@@ -51,7 +51,7 @@ class Moves:
             self.swap_circuit: 0.7,
             self.swap_outputs: 0.5,
         }
-        odds = np.cumsum([odds * (move.__name__ not in self.skipped) for move, odds in moves.items()])
+        odds = np.cumsum([0 if move.__name__ in self.skipped else odds for move, odds in moves.items()], dtype=float)
         list(moves)[odds.searchsorted(self.rng.random() * odds[-1], side="right")](draft)
         habits = draft.traits[SIZES:]
         nudge = self.rng.normal(0, 0.25, len(habits)) * (self.rng.random(len(habits)) < 0.5)
@@ -79,7 +79,7 @@ class Moves:
         weights[0, FIRST_INPUT:sources] = rng.exponential(size=sources - FIRST_INPUT) ** rng.uniform(1, 6) + 1e-12
         at_some_row = np.average(volts[:sources, rng.integers(volts.shape[1])], weights=weights[0, :sources])
         if draft.insert(place, entry.kind, entry.sizing, rng):
-            draft.conductance[place] = centred(weights, at_some_row, entry.eta[THRESHOLD])
+            draft.conductance[place] = centred(weights, float(at_some_row), entry.eta[THRESHOLD])
             outputs = np.flatnonzero(~hidden[place:]) + place + 1
             share = rng.uniform(0.01, 0.06, len(outputs))
             draft.conductance[outputs, sources] = share * np.abs(draft.conductance[outputs]).sum(axis=1)

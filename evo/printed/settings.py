@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from evo.settings import NO_BLIND_MUTATION
 from hardware.printed.effects import Conditions
 from hardware.printed.process import ProcessChanges
 
@@ -25,9 +26,6 @@ def _default_fitness(conditions: Conditions) -> str:
     return f"accuracy - {0.00025 if conditions.ideal else 0.00017}*area_mm2"
 
 
-_NO_BLIND_MUTATION = dict.fromkeys(
-    ["add_node", "add_edge", "delete_node", "delete_edge", "toggle", "move_pointer", "perturb"], 0.0
-)
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {
         "fitness": _default_fitness,
@@ -42,7 +40,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "parents": 2,
         "elites": 1,
         "crossover": 0.0,
-        **_NO_BLIND_MUTATION,
+        **NO_BLIND_MUTATION,
         "choose_on": "all",
         "copies": 16,
         "clip_share": 0.01,

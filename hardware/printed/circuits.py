@@ -37,7 +37,19 @@ class Circuits(NamedTuple):
         nodes, branches = self.node_start[1:] - self.node_start[:-1], first_branch[1:] - first_branch[:-1]
         return int(nodes.max()), int(branches.max())
 
+    def repeated(self, siemens: Floats) -> "Circuits":
+        """Return a single circuit once for each row of conductances."""
+        count, nodes, branches = len(siemens), len(self.kind), len(self.source)
+        starts = self.branch_start[:-1] + branches * np.arange(count)[:, None]
+        return self._replace(
+            node_start=nodes * np.arange(count + 1),
+            branch_start=np.append(starts, count * branches),
+            siemens=siemens.ravel(),
+            **{name: np.concatenate([getattr(self, name)] * count) for name in _SAME_IN_COPIES},
+        )
 
+
+_SAME_IN_COPIES = ("kind", "sizing", "nominal", "offset", "source", "outputs")
 COSTS = ("area_mm2", "power_uw", "load", "neurons", "negations", "synapses", "devices")
 _AREA, _POWER, _LOAD, _NEURONS, _NEGATIONS, _SYNAPSES, _DEVICES = range(len(COSTS))
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, PositiveFloat, model_validator
@@ -11,17 +11,27 @@ from hardware.arrays import Floats, Ints
 from hardware.design import Blueprint, Feature
 from hardware.errors import listed, unknown
 from hardware.measurements import Measurements
-from hardware.printed.circuits import BIAS, FIRST_INPUT, GROUND, Circuits
+from hardware.printed.circuits import BIAS, COSTS, FIRST_INPUT, GROUND, Circuits
 from hardware.printed.curves import ACTIVATIONS, CIRCUITS, CLIPPED_RELU, ETAS, NEGATION, RELU, eta_count
 from hardware.printed.effects import LIFETIME_DAYS, Conditions
 from hardware.printed.forward import Rows, pack_rows
 from hardware.printed.inputs import Input, input_volts
-from hardware.printed.process import Process, ProcessChanges, builtin_process
+from hardware.printed.process import Process, ProcessChanges, process_of
 from hardware.printed.simulate import measure, output_volts
 from hardware.printed.surrogate import characterise
 from hardware.strict import Strict
+from hardware.units import ohms
 
 Ohm = Annotated[float, Field(ge=1, le=1e12)]
+GROUND_NAME, BIAS_NAME = "0 V", "1 V"
+
+
+class Resistor(NamedTuple):
+    """Any resistor of a crossbar."""
+
+    source: str
+    ohm: float
+    negated: bool
 
 
 class Block(Strict):
@@ -29,6 +39,14 @@ class Block(Strict):
 
     q: dict[str, PositiveFloat]
     eta: list[Annotated[float, Field(ge=-1e6, le=1e6)]]
+
+    def own_resistors(self) -> dict[str, float]:
+        """Return the ohms of r1, r2 and so on."""
+        return {name.removesuffix("_ohm"): value for name, value in self.q.items() if name.endswith("_ohm")}
+
+    def transistors(self) -> dict[str, tuple[float, float]]:
+        """Return the width and length in metres of t1, t2 and so on."""
+        return {f"t{name[1:-2]}": (own, self.q[f"l{name[1:]}"]) for name, own in self.q.items() if name[0] == "w"}
 
 
 class Negation(Block):
@@ -54,9 +72,17 @@ class Neuron(Block):
     ground_ohm: Ohm | None
     edges: list[Edge]
 
+    def resistors(self) -> list[Resistor]:
+        """Return the crossbar: ground, bias, and then the edges."""
+        rails = ((GROUND_NAME, self.ground_ohm), (BIAS_NAME, self.bias_ohm))
+        edges = [Resistor(own.source, own.ohm, own.negated) for own in self.edges]
+        return [Resistor(rail, ohm, False) for rail, ohm in rails if ohm] + edges
+
 
 class PrintedBlueprint(Blueprint):
     """All that is printed, the process that prints it and the conditions that it was designed for."""
+
+    sizes: ClassVar[tuple[str, ...]] = COSTS
 
     hardware: Literal["printed"] = "printed"
     outputs: list[str]
@@ -70,6 +96,8 @@ class PrintedBlueprint(Blueprint):
     def _can_be_built(self) -> Self:
         names = [part.name for part in (*self.inputs, *self.neurons)]  # type: ignore[attr-defined]
         negated = [negation.source for negation in self.negations]
+        if taken := set(names) & {GROUND_NAME, BIAS_NAME, *(f"not {name}" for name in negated)}:
+            raise ValueError(f"No input or neuron can be called {listed(sorted(taken))}.")
         for what, found in (("names", names), ("negation circuits", negated), ("outputs", self.outputs)):
             if repeats := [name for name, count in Counter(found).items() if count > 1]:
                 raise ValueError(f"These {what} occur more than once: {listed(repeats)}.")
@@ -77,11 +105,11 @@ class PrintedBlueprint(Blueprint):
             raise ValueError("'outputs' must name one neuron for each class.")
         if strays := set(negated) - set(names):
             raise ValueError(f"Negation circuits read {listed(sorted(strays))}, which the design does not have.")
-        earlier, process = set(names[: len(self.inputs)]), builtin_process(self.process)
+        earlier, process = set(names[: len(self.inputs)]), process_of(self.process)
         for neuron in self.neurons:
             if neuron.circuit not in ACTIVATIONS:
                 raise unknown("activation circuit", neuron.circuit, ACTIVATIONS)
-            if not (neuron.edges or neuron.bias_ohm or neuron.ground_ohm):
+            if not neuron.resistors():
                 raise ValueError(f"Neuron {neuron.name!r} has no resistor.")
             for edge in neuron.edges:
                 if edge.source not in earlier:
@@ -98,7 +126,7 @@ class PrintedBlueprint(Blueprint):
         return [entry.feature for entry in self.inputs]
 
     def scores(self, values: Floats) -> Floats:
-        return output_volts(self.circuits(), self._rows(values, np.zeros(len(values), int)))
+        return output_volts(self.circuits(), self.rows(values, np.zeros(len(values), int)))
 
     def conditions_with(self, changes: Mapping[str, Any]) -> dict[str, Any]:
         return Conditions.checked(self.conditions.model_dump() | dict(changes)).model_dump()
@@ -106,23 +134,22 @@ class PrintedBlueprint(Blueprint):
     def measure(
         self, values: Floats, labels: Ints, changes: Mapping[str, Any], rng: np.random.Generator, copies: int
     ) -> Measurements:
-        conditions, process = Conditions(**self.conditions_with(changes)), builtin_process(self.process)
-        return measure(process, conditions, self.circuits(), self._rows(values, labels), rng, copies)
+        conditions, process = Conditions(**self.conditions_with(changes)), process_of(self.process)
+        return measure(process, conditions, self.circuits(), self.rows(values, labels), rng, copies)
 
-    def lifetime(self) -> Mapping[float, Mapping[str, Any]]:
-        return {days: {"age_days": days} for days in (0, 1, 3, 7, 14, LIFETIME_DAYS)}
+    def stresses(self) -> Mapping[str, Sequence[float]]:
+        return {"variation": (0, 0.025, 0.05, 0.1, 0.15, 0.2), "age_days": (0, 1, 3, 7, 14, LIFETIME_DAYS)}
 
     def describe(self) -> list[str]:
-        label = {entry.name: entry.column + (f"={entry.equals}" if entry.equals else "") for entry in self.inputs}
+        label = {entry.name: entry.feature.label for entry in self.inputs}
         votes = dict(zip(self.outputs, self.classes, strict=True))
         lines = []
         for neuron in self.neurons:
-            branches = [
-                ("not " * edge.negated + label.get(edge.source, edge.source), edge.ohm) for edge in neuron.edges
-            ]
-            rails = [(rail, ohm) for rail, ohm in (("1 V", neuron.bias_ohm), ("0 V", neuron.ground_ohm)) if ohm]
             role = f"votes {votes[neuron.name]!r}" if neuron.name in votes else "hidden"
-            resistors = ", ".join(f"{source}: {ohm / 1e3:.0f}k" for source, ohm in branches + rails)
+            resistors = ", ".join(
+                f"{'not ' * negated}{label.get(source, source)}: {ohms(ohm)}"
+                for source, ohm, negated in neuron.resistors()
+            )
             lines.append(f"{neuron.name} ({neuron.circuit}, {role}) <- {resistors}")
         return lines
 
@@ -134,6 +161,7 @@ class PrintedBlueprint(Blueprint):
             (entry.name, False): FIRST_INPUT + at if inputs is None else number[entry.feature[:2]]
             for at, entry in enumerate(self.inputs)
         }
+        signal |= {(GROUND_NAME, False): GROUND, (BIAS_NAME, False): BIAS}
         negation_of = {negation.source: negation for negation in self.negations}
         nodes: list[tuple[int, Block, list[tuple[int, float]]]] = []
 
@@ -145,11 +173,10 @@ class PrintedBlueprint(Blueprint):
             for edge in neuron.edges:
                 if (edge.source, edge.negated) not in signal:
                     add(edge.source, NEGATION, negation_of[edge.source], [(signal[edge.source, False], 1.0)])
-            rails = [(rail, 1 / ohm) for rail, ohm in ((GROUND, neuron.ground_ohm), (BIAS, neuron.bias_ohm)) if ohm]
-            edges = [(signal[edge.source, edge.negated], 1 / edge.ohm) for edge in neuron.edges]
-            add(neuron.name, CIRCUITS.index(neuron.circuit), neuron, rails + edges)
+            branches = [(signal[source, negated], 1 / ohm) for source, ohm, negated in neuron.resistors()]
+            add(neuron.name, CIRCUITS.index(neuron.circuit), neuron, branches)
 
-        process = builtin_process(self.process)
+        process = process_of(self.process)
         kinds = np.array([kind for kind, _, _ in nodes])
         sizing = np.array([process.components[kind].sizing(block.q) for kind, block, _ in nodes], np.float32)
         nominal = characterise(process.parts.surrogates, kinds, sizing)
@@ -170,7 +197,8 @@ class PrintedBlueprint(Blueprint):
             outputs=np.array([[signal[name, False] for name in self.outputs]]),
         )
 
-    def _rows(self, values: Floats, labels: Ints) -> Rows:
+    def rows(self, values: Floats, labels: Ints) -> Rows:
+        """Return the rows as the simulator takes them."""
         return pack_rows(input_volts(self.inputs, values), labels, len(self.classes))
 
 

@@ -48,10 +48,15 @@ def learn_inputs(features: Sequence[Feature], values: Floats, clip_share: float)
     return inputs
 
 
+def input_spans(inputs: Sequence[Input]) -> tuple[Floats, Floats]:
+    """Return the values that give 0 V, and those that give 1 V."""
+    low = np.array([entry.low or 0.0 for entry in inputs])
+    return low, np.array([1.0 if entry.high is None else entry.high for entry in inputs])
+
+
 def input_volts(inputs: Sequence[Input], values: Floats) -> Floats:
     """Return the voltages, (rows, inputs), for a column of `values` per input."""
-    low = np.array([entry.low or 0.0 for entry in inputs])
-    high = np.array([1.0 if entry.high is None else entry.high for entry in inputs])
+    low, high = input_spans(inputs)
     volts: Floats = values - low
     volts /= high - low
     return np.clip(volts, 0, 1, out=volts)

@@ -80,7 +80,7 @@ def _builtin_record() -> dict[str, Any]:
     return record
 
 
-def builtin_process(changes: ProcessChanges) -> Process:
+def process_of(changes: ProcessChanges) -> Process:
     """Return the thesis's process."""
     return _changed_process(changes.model_dump_json(include=set(ProcessChanges.model_fields)))
 

@@ -1,0 +1,1 @@
+"""Spiking networks for the memristive mrDANNA chip."""

@@ -1,0 +1,155 @@
+"""The cycle-exact simulator. It takes a block of rows at a time, and visits only neurons that a spike reaches."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hardware.arrays import Bools, Floats, Ints
+from hardware.kernels import inline, kernel, subroutine
+from hardware.lanes import SHORT_LANES, Lanes, count, load, short_array, spread, store
+from hardware.measurements import Measurements, accuracy_terms
+from hardware.mrdanna.energy import EnergyModel, Phases, Task, energy_terms
+from hardware.mrdanna.levels import Rows
+from hardware.mrdanna.networks import MAX_DELAY, MIN_CHARGE, NO_COLUMN, Networks, count_parts
+
+_RING = MAX_DELAY + 1
+_CHARGE, _FIRED_IN, _SPIKES = range(3)
+
+
+class _Bench(NamedTuple):
+    """Room to simulate one network. What is in flight is kept by its cycle of arrival, modulo `_RING`."""
+
+    state: Ints  # (neurons, 3, SHORT_LANES)
+    arriving: Ints  # (_RING, neurons, SHORT_LANES); valid only where `expected`
+    expected: Bools  # (_RING, neurons)
+    queue: Ints  # (_RING, neurons): those that are expected
+    queued: Ints  # (_RING,)
+    phases: Ints  # (networks, 4)
+    raster: Ints  # (cycles, neurons, SHORT_LANES), or empty
+
+
+@inline
+def fire(charge: Lanes, arriving: Lanes, threshold: int) -> tuple[Lanes, Lanes]:
+    """Return a neuron's charge before any reset, and 1 where it fires."""
+    charge = np.maximum(charge + arriving, MIN_CHARGE)
+    return charge, charge >= threshold
+
+
+@inline
+def in_bin(level: Lanes, low: int, high: int) -> Lanes:
+    """Return 1 where low <= level < high."""
+    return (level >= low) * (level < high)
+
+
+def measure(model: EnergyModel, task: Task, networks: Networks, rows: Rows) -> Measurements:
+    """Measure each network on every row."""
+    right, phases = tally(networks, rows)
+    parts = count_parts(networks)
+    inputs = np.add.reduceat((networks.column != NO_COLUMN).astype(int), networks.neuron_start[:-1])
+    energy = energy_terms(model, task, parts, inputs, phases, int(rows.per_class.sum()))
+    return {**accuracy_terms(right.sum(axis=1, keepdims=True), right, rows.per_class), **parts, **energy}
+
+
+def tally(networks: Networks, rows: Rows) -> tuple[Floats, Phases]:
+    """Return the rows that are right, (networks, classes), and the phases that the parts were in."""
+    bench, right = _bench(networks), np.zeros(networks.outputs.shape)
+    _simulate(networks, rows, bench, right, short_array(0, 0))
+    return right, Phases(*bench.phases.T)
+
+
+def output_spikes(networks: Networks, rows: Rows) -> Ints:
+    """Return how often each output of a single network fires, (rows, classes)."""
+    spikes = short_array(len(rows.labels), networks.outputs.shape[1])
+    _simulate(networks, rows, _bench(networks), np.zeros(networks.outputs.shape), spikes)
+    return spikes.swapaxes(1, 2).reshape(-1, spikes.shape[1])[: rows.per_class.sum()]
+
+
+def spike_raster(networks: Networks, rows: Rows) -> Bools:
+    """Return which neurons of a single network fire when, (rows, cycles, neurons), for the first block of rows."""
+    bench = _bench(networks)._replace(raster=short_array(int(networks.cycles[0]), len(networks.threshold)))
+    first = Rows(rows.levels[:1], rows.labels[:1], rows.per_class)
+    _simulate(networks, first, bench, np.zeros(networks.outputs.shape), short_array(0, 0))
+    return bench.raster.transpose(2, 0, 1)[: min(rows.per_class.sum(), SHORT_LANES)] > 0
+
+
+def _bench(networks: Networks) -> _Bench:
+    neurons = int(np.diff(networks.neuron_start).max())
+    in_flight = np.zeros((_RING, neurons), bool), np.zeros((_RING, neurons), int), np.zeros(_RING, int)
+    phases = np.zeros((len(networks.cycles), len(Phases._fields)), int)
+    return _Bench(short_array(neurons, 3), short_array(_RING, neurons), *in_flight, phases, short_array(0, 0))
+
+
+@kernel
+def _simulate(networks: Networks, rows: Rows, bench: _Bench, right: Floats, spikes: Ints) -> None:
+    for network, outputs in enumerate(networks.outputs):
+        for block in range(len(rows.labels)):
+            _run(networks, network, rows.levels[block], bench)
+            most, winner, label = spread(-1), spread(0), load(rows.labels, block)
+            for vote, neuron in enumerate(outputs):
+                own = load(bench.state, neuron, _SPIKES)
+                winner, most = np.maximum(winner, vote * (own > most)), np.maximum(most, own)
+                if len(spikes):
+                    store(own, spikes, block, vote)
+            for vote in range(len(outputs)):
+                right[network, vote] += count((winner == vote) * (label == vote))
+
+
+@subroutine
+def _run(networks: Networks, network: int, levels: Ints, bench: _Bench) -> None:
+    """Run one block of rows until the cycles are over or nothing is in flight."""
+    first, cycles, state = networks.neuron_start[network], networks.cycles[network], bench.state
+    injected, firing, accumulating, active, last = 0, 0, 0, 0, 0
+    for neuron in networks.outputs[network]:
+        store(0, state, neuron, _SPIKES)
+    for neuron in range(networks.neuron_start[network + 1] - first):
+        own, fired = first + neuron, spread(0)
+        if networks.column[own] != NO_COLUMN:
+            fired = in_bin(load(levels, networks.column[own]), networks.low[own], networks.high[own])
+        if networks.fan_in[own]:
+            store(0, state, neuron, _CHARGE)
+            store(fired - 1, state, neuron, _FIRED_IN)
+        spikes = count(fired)
+        if spikes:
+            sent, last = _send(networks, own, neuron, 0, cycles, fired, bench, last)
+            injected, active = injected + spikes, active + spikes * sent
+    cycle = 1
+    while cycle <= last:
+        slot = cycle % _RING
+        for neuron in bench.queue[slot, : bench.queued[slot]]:
+            bench.expected[slot, neuron] = False
+            fired_in = load(state, neuron, _FIRED_IN)
+            arriving = load(bench.arriving, slot, neuron) * (fired_in != cycle - 1)
+            charge, fired = fire(load(state, neuron, _CHARGE), arriving, networks.threshold[first + neuron])
+            store(charge * (fired == 0), state, neuron, _CHARGE)
+            accumulating += count(arriving != 0)
+            spikes = count(fired)
+            if spikes:
+                store(np.maximum(fired_in, (cycle + 1) * fired - 1), state, neuron, _FIRED_IN)
+                sent, last = _send(networks, first + neuron, neuron, cycle, cycles, fired, bench, last)
+                firing, active = firing + spikes, active + spikes * sent
+        bench.queued[slot] = 0
+        cycle += 1
+    for phase, times in enumerate((injected, firing, accumulating - firing, active)):
+        bench.phases[network, phase] += times
+
+
+@inline
+def _send(
+    networks: Networks, own: int, neuron: int, cycle: int, cycles: int, fired: Lanes, bench: _Bench, last: int
+) -> tuple[int, int]:
+    """Count a neuron's spikes and put them in flight. Return its synapses, and the last cycle of any arrival."""
+    store(load(bench.state, neuron, _SPIKES) + fired, bench.state, neuron, _SPIKES)
+    if len(bench.raster):
+        store(fired, bench.raster, cycle, neuron)
+    start, stop = networks.synapse_start[own], networks.synapse_start[own + 1]
+    for synapse in range(start, stop):
+        arrival, target = cycle + networks.delay[synapse], networks.target[synapse]
+        if arrival < cycles:
+            slot, charge, last = arrival % _RING, fired * networks.weight[synapse], max(last, arrival)
+            if bench.expected[slot, target]:
+                charge += load(bench.arriving, slot, target)
+            else:
+                bench.expected[slot, target], bench.queue[slot, bench.queued[slot]] = True, target
+                bench.queued[slot] += 1
+            store(charge, bench.arriving, slot, target)
+    return stop - start, last
