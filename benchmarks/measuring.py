@@ -26,7 +26,7 @@ def run(task: Task) -> dict[str, Any]:
     extra = settings.pop("extra", {})
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
-        result = ec.evolve(data, out=folder, progress=False, **settings)
+        result = ec.evolve(data, out=folder, progress=False, report=False, **settings)
         seconds, metrics, design, front = time.perf_counter() - start, result.metrics, result.best, result.front
     circuits = Counter(neuron["circuit"] for neuron in design.to_dict()["neurons"])
     return {

@@ -35,7 +35,7 @@ def timed(data: Path, **settings: Any) -> Counter[str]:
         mock.patch.object(running, "search", watched(running.search, "driver", time.process_time)),
         mock.patch.object(Schedule, "_dispatch", watched(Schedule._dispatch, "step", time.perf_counter)),  # noqa: SLF001
     ):
-        spent["seconds"] = ec.evolve(data, out=folder, progress=False, **settings).metrics["seconds"]
+        spent["seconds"] = ec.evolve(data, out=folder, progress=False, report=False, **settings).metrics["seconds"]
     return spent
 
 

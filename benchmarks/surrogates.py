@@ -8,13 +8,13 @@ import pandas as pd
 
 from hardware.printed.curves import CIRCUITS
 from hardware.printed.fitting.table import gap_v, read_table, sweep
-from hardware.printed.process import ProcessChanges, builtin_process
+from hardware.printed.process import ProcessChanges, process_of
 from hardware.printed.surrogate import POWER, characterise
 
 
 def main(spice: Path) -> None:
     """Print the mean RMS gap of the curves from -2 to 2 V, and the mean absolute error of the power."""
-    surrogates = builtin_process(ProcessChanges()).parts.surrogates
+    surrogates = process_of(ProcessChanges()).parts.surrogates
     theirs = pd.read_csv(spice / "surrogate_baseline.csv").set_index(["circuit", "target"]).mae
     print("| Circuit | Curve, mV | The authors' | Power, nW | The authors' |\n|---|---|---|---|---|")
     for kind, circuit in enumerate(CIRCUITS):

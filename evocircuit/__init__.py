@@ -6,7 +6,7 @@ result = ec.evolve("sensors.csv", target="state", max={"area_mm2": 150})
 result.best.predict(rows)
 """
 
-import importlib
+import pkgutil
 from typing import TYPE_CHECKING, Any
 
 from evocircuit.shadowing import check_imports
@@ -14,31 +14,56 @@ from evocircuit.shadowing import check_imports
 if TYPE_CHECKING:
     from fitness.expression import TermError, term, terms
     from hardware.errors import EvocircuitError, InputError
+    from runs.comparing.comparison import Comparison
+    from runs.comparing.launch import compare
     from runs.design import Design
+    from runs.estimator import CircuitClassifier
     from runs.launch import evolve
+    from runs.neat_genome import CircuitGenome
+    from runs.report import plots
     from runs.result import Result
     from runs.resuming import resume
 
-__all__ = ["Design", "EvocircuitError", "InputError", "Result", "TermError", "evolve", "resume", "term", "terms"]
+__all__ = [
+    "CircuitClassifier",
+    "CircuitGenome",
+    "Comparison",
+    "Design",
+    "EvocircuitError",
+    "InputError",
+    "Result",
+    "TermError",
+    "compare",
+    "evolve",
+    "plots",
+    "resume",
+    "term",
+    "terms",
+]
 
 # Names load on first use, so that `evocircuit --help` does not wait for numba and pandas.
 _HOMES = {
-    "Design": "runs.design",
-    "EvocircuitError": "hardware.errors",
-    "InputError": "hardware.errors",
-    "Result": "runs.result",
-    "TermError": "fitness.expression",
-    "evolve": "runs.launch",
-    "resume": "runs.resuming",
-    "term": "fitness.expression",
-    "terms": "fitness.expression",
+    "CircuitClassifier": "runs.estimator:CircuitClassifier",
+    "CircuitGenome": "runs.neat_genome:CircuitGenome",
+    "Comparison": "runs.comparing.comparison:Comparison",
+    "Design": "runs.design:Design",
+    "EvocircuitError": "hardware.errors:EvocircuitError",
+    "InputError": "hardware.errors:InputError",
+    "Result": "runs.result:Result",
+    "TermError": "fitness.expression:TermError",
+    "compare": "runs.comparing.launch:compare",
+    "evolve": "runs.launch:evolve",
+    "plots": "runs.report.plots",
+    "resume": "runs.resuming:resume",
+    "term": "fitness.expression:term",
+    "terms": "fitness.expression:terms",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'evocircuit' has no attribute {name!r}")
-    return getattr(importlib.import_module(_HOMES[name]), name)
+    return pkgutil.resolve_name(_HOMES[name])
 
 
 def __dir__() -> list[str]:

@@ -6,6 +6,7 @@ from importlib import metadata
 from typing import Any
 
 _DATA_HELP = "a table (CSV with any separator, .gz or .xlsx), or iris, wine, breast_cancer or digits"
+_DESIGN_HELP = "a design file, or a run folder for its best design"
 
 
 def _assignment(text: str) -> tuple[str, Any]:
@@ -16,6 +17,13 @@ def _assignment(text: str) -> tuple[str, Any]:
         return key.strip(), tomllib.loads(f"value = {value}")["value"]
     except tomllib.TOMLDecodeError:
         return key.strip(), value
+
+
+def _sweep(text: str) -> tuple[str, list[Any]]:
+    key, equals, values = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"expected KEY=V1,V2,..., not {text!r}")
+    return key.strip(), [_assignment(f"{key}={value.strip()}")[1] for value in values.split(",")]
 
 
 def _add_conditions(parser: argparse.ArgumentParser) -> None:
@@ -38,15 +46,20 @@ def _add_execution(parser: argparse.ArgumentParser, time_help: str) -> None:
     add("--quiet", action="store_true", help="show no progress")
 
 
-def _add_task(parser: argparse.ArgumentParser) -> None:
+def _add_task(parser: argparse.ArgumentParser, fitness_action: str = "store") -> None:
     add = parser.add_argument_group("data").add_argument
     add("--target", metavar="COLUMN", help="the labels (default: `label`, or else the last column)")
     add("--group", metavar="COLUMN", help="keep rows with the same value together in the split")
     add("--chronological", action="store_const", const=True, help="split in row order")
     add = parser.add_argument_group("search").add_argument
-    add("--hardware", metavar="printed", help="the hardware family")
-    add("--preset", metavar="thesis", help="the published search in place of ours")
-    add("--fitness", metavar="EXPR", help="what to maximise, such as 'accuracy - 0.0002*area_mm2'")
+    add("--hardware", metavar="printed|mrdanna", help="the hardware family")
+    add("--preset", metavar="thesis|eons", help="the published search in place of ours")
+    add(
+        "--fitness",
+        action=fitness_action,
+        metavar="EXPR",
+        help="what to maximise, such as 'accuracy - 0.0002*area_mm2'",
+    )
     add("--max", type=_assignment, action="append", metavar="TERM=VALUE", help="a hard budget, such as area_mm2=120")
     add("--seed", type=int, metavar="N", help="decides the split and the search (default: 0)")
     add("--population", type=int, metavar="N", help="genomes on all islands together")
@@ -54,8 +67,26 @@ def _add_task(parser: argparse.ArgumentParser) -> None:
     _add_conditions(parser)
 
 
+def _add_start(parser: argparse.ArgumentParser, out_help: str = "an unused folder") -> None:
+    parser.add_argument("data", metavar="DATA", help=_DATA_HELP)
+    parser.add_argument("--out", metavar="DIR", help=f"{out_help} (default: a new one under results/)")
+    parser.add_argument("--config", metavar="FILE", help="a TOML file of settings, or a neat-python config file")
+    parser.add_argument("--start-from", action="append", metavar="PATH", help="a run folder or a design to begin with")
+
+
+def _add_export(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("design", metavar="DESIGN", help=_DESIGN_HELP)
+    parser.add_argument("--format", required=True, help="spice (printed), tennlab (mrdanna), bom, graphml, svg or json")
+    parser.add_argument("--out", metavar="FILE", help="default: stdout")
+    add = parser.add_argument_group("round the resistors first, and repair what that costs").add_argument
+    add("--series", metavar="E6..E192", help="to this E-series")
+    add("--levels", type=int, metavar="N", help="those of the crossbars, to N printable values")
+    add("--data", metavar="DATA", help="labelled rows for the repair (default: the run's training rows)")
+    add("--target", metavar="COLUMN", help="their labels (default: as in training)")
+
+
 def _add_design_and_data(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("design", metavar="DESIGN", help="a design file, or a run folder for its best design")
+    parser.add_argument("design", metavar="DESIGN", help=_DESIGN_HELP)
     parser.add_argument("data", metavar="DATA", help=_DATA_HELP)
     parser.add_argument(
         "--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, if the data leaves it open"
@@ -69,13 +100,12 @@ def make_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, purpose: str) -> argparse.ArgumentParser:
-        return commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".", allow_abbrev=False)
+        return commands.add_parser(
+            name, help=purpose, description=purpose[0].upper() + purpose[1:] + ".", allow_abbrev=False
+        )
 
     run = command("run", "design a circuit that classifies a table")
-    run.add_argument("data", metavar="DATA", help=_DATA_HELP)
-    run.add_argument("--out", metavar="DIR", help="an unused folder (default: a new one under results/)")
-    run.add_argument("--config", metavar="FILE", help="a TOML file of settings")
-    run.add_argument("--start-from", action="append", metavar="PATH", help="a run folder or a design to begin with")
+    _add_start(run)
     _add_task(run)
     _add_execution(run, "search for this long")
 
@@ -89,7 +119,21 @@ def make_parser() -> argparse.ArgumentParser:
         action.help = argparse.SUPPRESS
         resume._add_action(action)  # noqa: SLF001
 
-    command("show", "describe a run's best design and its front").add_argument("folder", metavar="DIR")
+    compare = command("compare", "run each --fitness, or each swept value, on the same seeds")
+    _add_start(compare, "an unused folder, or an earlier comparison to go on with")
+    compare.add_argument("--seeds", type=int, metavar="N", help="how many seeds, counting from --seed (default: 5)")
+    compare.add_argument(
+        "--sweep",
+        type=_sweep,
+        action="append",
+        metavar="KEY=V1,V2",
+        help="a setting, max.TERM or a weight in a fitness",
+    )
+    _add_task(compare, "append")
+    _add_execution(compare, "search for this long in each run")
+
+    command("show", "describe a run or a comparison").add_argument("folder", metavar="DIR")
+    command("report", "write report.html for a run or a comparison").add_argument("folder", metavar="DIR")
     _add_design_and_data(command("predict", "write the class of each row as CSV"))
 
     evaluate = command("evaluate", "measure a design, by default under the conditions that it was made for")
@@ -103,4 +147,10 @@ def make_parser() -> argparse.ArgumentParser:
     evaluate.add_argument("--seed", type=int, metavar="N", help="decides the copies")
     evaluate.add_argument("--json", action="store_true", help="write JSON")
     _add_conditions(evaluate)
+
+    _add_export(command("export", "write a design for other people and tools"))
+    verify = command("verify", "run a design in ngspice, and fail if that is 1 mV or more from our simulator")
+    _add_design_and_data(verify)
+    verify.add_argument("--rows", type=int, metavar="N", help="the most rows to simulate (default: 10000)")
+    verify.add_argument("--json", action="store_true", help="write JSON")
     return parser

@@ -13,6 +13,9 @@ from typing import Any
 import evocircuit as ec
 from evocircuit.arguments import make_parser
 from hardware.errors import EvocircuitError, InputError
+from runs.layout import BEST, COMPARISON
+
+_TOLERANCE_V = 1e-3
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -52,7 +55,7 @@ def _settings(options: dict[str, Any]) -> dict[str, Any]:
     options["progress"] = not options.pop("quiet")
     for key, value in assignments:
         table, dot, entry = key.partition(".")
-        if table in ("data", "folder", "terms", "progress"):
+        if table in ("data", "folder", "terms", "progress", "callbacks", "sweep"):
             raise InputError(f"{table!r} is not a setting.")
         known = options.get(table)
         options[table] = {**(known if isinstance(known, dict) else {}), entry: value} if dot else value
@@ -69,10 +72,18 @@ def _resume(folder: str, **options: Any) -> None:
     print(ec.resume(folder, **_settings(options)))
 
 
+def _compare(data: str, **options: Any) -> None:
+    print(ec.compare(data, sweep=dict(options.pop("sweep", ())), **_settings(options)))
+
+
 def _show(folder: str) -> None:
     from runs.summary import run_summary
 
-    print(run_summary(Path(folder)))
+    print(ec.Comparison(folder) if Path(folder, COMPARISON).exists() else run_summary(Path(folder)))
+
+
+def _report(folder: str) -> None:
+    print((ec.Comparison if Path(folder, COMPARISON).exists() else ec.Result)(folder).report())
 
 
 def _predict(design: str, data: str, decimal: str | None = None) -> None:
@@ -87,9 +98,32 @@ def _predict(design: str, data: str, decimal: str | None = None) -> None:
 def _evaluate(design: str, data: str, **options: Any) -> None:
     from runs.summary import evaluation_summary
 
+    as_json, loaded = options.pop("json"), ec.Design.load(design)
+    report = loaded.evaluate(data, **options)
+    print(json.dumps(report, indent=1) if as_json else evaluation_summary(loaded, report))
+
+
+def _export(design: str, out: str | None = None, **options: Any) -> None:
+    loaded, name = ec.Design.load(design), options.pop("format")
+    if out and Path(out).exists() and Path(out).samefile(Path(design, BEST) if Path(design).is_dir() else design):
+        raise InputError(f"{out} is the design itself. Choose another --out.")
+    text = (loaded.rounded(**options) if options else loaded).export(name, out)
+    if out is None:
+        sys.stdout.buffer.write(text.encode())
+
+
+def _verify(design: str, data: str, **options: Any) -> None:
     as_json = options.pop("json")
-    report = ec.Design.load(design).evaluate(data, **options)
-    print(json.dumps(report, indent=1) if as_json else evaluation_summary(report))
+    report = ec.Design.load(design).verify(data, **options)
+    text = "largest deviation {millivolts:.4f} mV over {rows} rows, of which {other_class} get another class"
+    print(
+        json.dumps(report, indent=1) if as_json else text.format(millivolts=1e3 * report["max_deviation_v"], **report)
+    )
+    if not report["max_deviation_v"] < _TOLERANCE_V:
+        raise EvocircuitError("ngspice and our simulator differ by 1 mV or more.")
 
 
-_COMMANDS: dict[str, Any] = {"run": _run, "resume": _resume, "show": _show, "predict": _predict, "evaluate": _evaluate}
+_COMMANDS: dict[str, Any] = {
+    command.__name__[1:]: command
+    for command in (_run, _resume, _compare, _show, _report, _predict, _evaluate, _export, _verify)
+}

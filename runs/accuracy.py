@@ -62,6 +62,8 @@ def evaluate(
     present = np.unique(labels)
     report["recall"] = {blueprint.classes[label]: float(measurements["recall"][0, label]) for label in present}
     if conditions.get("aging"):
-        ages = blueprint.lifetime().items()
-        report["lifetime"] = [{"days": days, "accuracy": float(measured(age)["accuracy"][0])} for days, age in ages]
+        report["lifetime"] = [
+            {"days": days, "accuracy": float(measured({"age_days": days})["accuracy"][0])}
+            for days in blueprint.stresses()["age_days"]
+        ]
     return report | {"conditions": conditions}

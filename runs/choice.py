@@ -25,8 +25,9 @@ from runs.checkpoint import State
 from runs.data.dataset import Dataset
 from runs.data.split import SPLITS, TEST, TRAIN
 from runs.design import Design
+from runs.design_rows import dataset_rows
 from runs.files import write_json, write_text
-from runs.layout import BEST, DESIGNS, FRONT, RESULT
+from runs.layout import BEST, DESIGNS, FRONT, REPORT, RESULT
 from runs.problem import choice_rows
 
 _CHOOSING, _REPORTING = 1, 2  # streams of random numbers that the search has not seen
@@ -65,7 +66,8 @@ def write_choice(folder: Path, problem: Problem, dataset: Dataset, state: State,
     result |= {"fitness": float(score[best]), "generations": state.generation}
     result |= {"evaluations": state.generation * settings.population, "seconds": round(state.seconds, 3)}
 
-    (folder / RESULT).unlink(missing_ok=True)
+    for outdated in (RESULT, REPORT):
+        (folder / outdated).unlink(missing_ok=True)
     _write_designs(folder, dict(zip([BEST, *names], (blueprints[at] for at in (best, *front)), strict=True)))
     write_text(folder / FRONT, table.to_csv(index=False))
     write_json(folder / RESULT, {**result, "stopped": reason})
@@ -93,9 +95,8 @@ def _measure(
     blueprints: Sequence[Blueprint], dataset: Dataset, rows: Ints, stream: tuple[int, ...], copies: int
 ) -> Measurements:
     """Measure each design under the same draws."""
-    place = {feature[:2]: at for at, feature in enumerate(dataset.description.features)}
-    values, labels, each = dataset.values[rows], dataset.labels[rows], []
-    for blueprint in blueprints:
-        own = values[:, [place[feature[:2]] for feature in blueprint.features()]]
-        each.append(blueprint.measure(own, labels, {}, np.random.default_rng(stream), copies))
+    each = [
+        own.measure(*dataset_rows(own, dataset, rows)[:2], {}, np.random.default_rng(stream), copies)
+        for own in blueprints
+    ]
     return {name: np.concatenate([own[name] for own in each]) for name in each[0]}

@@ -1,30 +1,30 @@
-"""A design as users hold it: it loads, saves, predicts and evaluates on their tables."""
+"""A design as users hold it: it loads, saves, predicts, evaluates and exports."""
 
+import contextlib
 import json
-import logging
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 from pydantic import Field
 
 from hardware.arrays import Floats
 from hardware.design import Blueprint, read_blueprint
 from hardware.errors import InputError
 from hardware.strict import Strict
+from hardware.views import need_torch, views_of
 from runs.accuracy import copies_for, evaluate
-from runs.data.dataset import with_labels
-from runs.data.features import categories, feature_values
-from runs.data.labels import drop_unlabelled, label_codes, target_name
-from runs.data.split import SPLITS, read_split
-from runs.data.table import Data, Table, find, load_table
-from runs.files import read_json, write_json
+from runs.data.table import Data
+from runs.design_rows import Labelled, labelled_rows, run_rows, unlabelled_rows
+from runs.exporting import export_text
+from runs.files import read_json, write_json, write_text
 from runs.layout import BEST, DESIGNS, RUN
 
-log = logging.getLogger("evocircuit")
+if TYPE_CHECKING:
+    import networkx as nx
+    import torch
 
 
 class _Evaluation(Strict):
@@ -66,6 +66,11 @@ class Design:
         """The labels, in the order of the outputs."""
         return self.blueprint.classes
 
+    @property
+    def features(self) -> list[str]:
+        """What the design reads: numeric columns, and `column=text` for a 1 where a column holds that text."""
+        return [own.label for own in self.blueprint.features()]
+
     def __str__(self) -> str:
         return "\n".join(self.blueprint.describe())
 
@@ -74,7 +79,7 @@ class Design:
 
     def outputs(self, data: Data, decimal: str | None = None) -> Floats:
         """Return the outputs as designed, (rows, classes): volts, for a printed circuit."""
-        return self.blueprint.scores(self._values(self._table(data, None, decimal)))
+        return self.blueprint.scores(unlabelled_rows(self.blueprint, data, decimal))
 
     def predict(self, data: Data, decimal: str | None = None) -> np.ndarray[Any, Any]:
         """Return the class of each row. Classes that all spell numbers, or True and False, come back as those."""
@@ -99,58 +104,67 @@ class Design:
         """
         asked = _Evaluation.checked({"split": split, "copies": copies, "seed": seed, "yield_at": yield_at})
         self.blueprint.conditions_with(conditions)
-        named = target is None or isinstance(target, str)
-        table = self._table(data, target if named else None, decimal)
-        target = self._target(table.names, target) if named else with_labels(table, target)
-        if named and any(feature.column == target for feature in self.blueprint.features()):
-            raise InputError(f"The data has no column {self.blueprint.target!r}. Name its labels with --target.")
-        used = _keep_split(table, asked.split)
-        drop_unlabelled(table, target)
-        labels = label_codes(table, table.cells[target], self.classes)
+        values, labels, used = labelled_rows(self.blueprint, data, target, asked.split, decimal)
         copies = asked.copies or copies_for(len(labels))
-        report = evaluate(self.blueprint, self._values(table), labels, conditions, copies, asked.seed, asked.yield_at)
-        return {"split": used, **report}
+        return {
+            "split": used,
+            **evaluate(self.blueprint, values, labels, conditions, copies, asked.seed, asked.yield_at),
+        }
 
-    def _target(self, names: list[str], target: str | None) -> str:
-        return target_name(names, target or find(self.blueprint.target or "label", names), [find("split", names)])
+    def rows(self, data: Data | None = None, target: Any = None, split: str = "test") -> Labelled:
+        """Return a split of the data, or all of it if it states none. Without data, that of the design's run."""
+        if data is None:
+            return run_rows(self.blueprint, self.run_folder, split)
+        return labelled_rows(self.blueprint, data, target, None, None, usual=split)
 
-    def _table(self, data: Data, target: str | None, decimal: str | None) -> Table:
-        def as_text(names: list[str]) -> list[str | None]:
-            label = self._target(names, target)
-            is_input = any(find(feature.column, names) == label for feature in self.blueprint.features())
-            return [None if is_input else label, *(find(name, names) for name in categories(self.blueprint.features()))]
+    def export(self, format: str, path: str | os.PathLike[str] | None = None) -> str:  # noqa: A002
+        """Return the design as `spice`, `tennlab`, `bom`, `graphml`, `svg` or `json`, and write it to any path."""
+        text = export_text(self.blueprint, format)
+        if path is not None:
+            write_text(Path(path), text)
+        return text
 
-        table, columns = load_table(data, as_text, decimal), self.blueprint.columns
-        if not table.named and columns:
-            spare = len(table.names) - len(columns)
-            if spare != 0 and not (spare == 1 and table.place == "line"):
-                raise InputError(
-                    f"The data has {len(table.names)} unnamed column(s); the design was made from {len(columns)}. "
-                    "Give rows of that width, or name the columns."
-                )
-            if not (spare and self.blueprint.target in table.names):
-                table.cells.columns = pd.Index([*columns, self.blueprint.target or "label"][: len(table.names)])
-        return table
+    def rounded(
+        self, series: str | None = None, levels: int | None = None, data: Data | None = None, target: Any = None
+    ) -> "Design":
+        """Return the design with its resistors on an E-series, or its crossbars on a number of levels.
 
-    def _values(self, table: Table) -> Floats:
-        values = feature_values(table, self.blueprint.features(), self.blueprint.categories)
-        for note in table.notes:
-            log.warning("%s", note)
-        return values
+        What that costs is repaired on the training rows of `data`, by default those of the design's run, within that
+        run's budgets. The accuracy before and after is logged.
+        """
+        from evo.rounding import Rounding  # noqa: PLC0415 (`predict` never needs these)
+        from runs.folder import read_record  # noqa: PLC0415
+        from runs.rounding import round_design  # noqa: PLC0415
 
+        rounding, splits = Rounding.checked({"series": series, "levels": levels}), []
+        if data is not None or self.run_folder:
+            splits.append(self.rows(data, target, "train"))
+            with contextlib.suppress(InputError):  # there may be no test rows
+                splits += [self.rows(data, target)] if splits[0].split != "all" else []
+        budgets = read_record(self.run_folder).settings["max"] if self.run_folder else {}
+        return Design(round_design(self.blueprint, rounding, splits, budgets), self.run_folder)
 
-def _keep_split(table: Table, split: str | None) -> str:
-    """Drop the rows of the other splits, and return the name of the one that is left."""
-    column = find("split", table.names)
-    if split == "all" or (column is None and split is None):
-        return "all"
-    if column is None:
-        raise InputError(f"The data has no `split` column, so it has no {split} rows.")
-    split = split or "test"
-    table.cells = table.cells[read_split(table, table.cells[column]) == SPLITS.index(split)]
-    if table.cells.empty:
-        raise InputError(f"The data has no {split} rows. Choose others with --split.")
-    return split
+    def verify(self, data: Data, rows: int = 10_000, decimal: str | None = None) -> dict[str, Any]:
+        """Run the `spice` export in ngspice on up to this many rows, spread evenly, and compare it with `outputs`."""
+        if rows < 1:
+            raise InputError(f"`rows` must be at least 1, not {rows}.")
+        values = unlabelled_rows(self.blueprint, data, decimal)
+        values = values[np.linspace(0, len(values) - 1, min(rows, len(values))).astype(int)]
+        theirs, ours = views_of(self.blueprint).in_ngspice(values), self.blueprint.scores(values)
+        differing = int((theirs.argmax(axis=1) != ours.argmax(axis=1)).sum())
+        return {"rows": len(values), "max_deviation_v": float(np.abs(theirs - ours).max()), "other_class": differing}
+
+    def to_networkx(self) -> "nx.DiGraph[Any]":
+        """Return the parts as a graph."""
+        return views_of(self.blueprint).graph()
+
+    def to_torch(self) -> "torch.nn.Module":
+        """Return a module that gives `outputs` for a tensor whose columns are the design's `features`."""
+        need_torch()
+        return views_of(self.blueprint).torch_module()
+
+    def _repr_svg_(self) -> str:
+        return self.export("svg")
 
 
 def _typed(classes: list[str]) -> np.ndarray[Any, Any]:

@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
+import pandas as pd
 
 from hardware.errors import InputError
+from runs.data.numbers import inert
 
 PARTIAL = ".partial"
 
@@ -36,9 +38,19 @@ def write_text(path: Path, text: str) -> None:
         file.write(text.encode())
 
 
+def csv_text(table: pd.DataFrame) -> str:
+    """Return a table as CSV in which a spreadsheet runs no cell."""
+    return table.map(lambda cell: inert(cell) if isinstance(cell, str) else cell).to_csv(index=False)
+
+
+def json_text(record: Mapping[str, Any]) -> str:
+    """Return JSON that any reader accepts."""
+    return json.dumps(record, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+
+
 def write_json(path: Path, record: Mapping[str, Any]) -> None:
-    """Write JSON that any reader accepts."""
-    write_text(path, json.dumps(record, indent=1, ensure_ascii=False, allow_nan=False) + "\n")
+    """Write a JSON file."""
+    write_text(path, json_text(record))
 
 
 def read_json(path: Path) -> Any:

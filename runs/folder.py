@@ -21,7 +21,7 @@ from hardware.strict import Strict
 from runs.data.dataset import Dataset, Description
 from runs.data.split import SPLITS
 from runs.files import PARTIAL, read_arrays, read_json, write_arrays, write_json, write_text
-from runs.layout import DATA, FORMAT, FOUNDERS, LOCK, RUN, SPLIT
+from runs.layout import COMPARISON, DATA, FORMAT, FOUNDERS, LOCK, RUN, SPLIT
 
 _BEFORE_RUN = (DATA, SPLIT, FOUNDERS)
 
@@ -75,7 +75,9 @@ def check_unused(folder: Path) -> None:
     names = {path.name.removesuffix(PARTIAL) for path in folder.iterdir()} if folder.exists() else set()
     if (folder / RUN).exists():
         raise InputError(f"{folder} already holds a run. Choose another folder, or go on with `evocircuit resume`.")
-    if names and not (LOCK in names and names <= {LOCK, RUN, *_BEFORE_RUN}):
+    if (folder / COMPARISON).exists():
+        raise InputError(f"{folder} already holds a comparison. Choose another folder.")
+    if names and not (LOCK in names and names <= {LOCK, RUN, COMPARISON, *_BEFORE_RUN}):
         raise InputError(f"{folder} is not empty. Choose another folder.")
 
 
@@ -111,6 +113,10 @@ def write_record(folder: Path, record: RunRecord) -> None:
 
 def read_record(folder: Path) -> RunRecord:
     """Read run.json."""
+    if (folder / COMPARISON).is_file():
+        raise InputError(
+            f"{folder} holds a comparison, not a run. To go on with it, repeat `compare` with it as --out."
+        )
     if not (folder / RUN).is_file():
         raise InputError(f"{folder} is not a run folder: it has no {RUN}.")
     record = read_json(folder / RUN)

@@ -2,33 +2,33 @@
 
 import logging
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from evo.family import family_class
 from fitness.goal import Goal
 from runs.checkpoint import first_state
+from runs.config import read_config
 from runs.data.dataset import prepare
 from runs.data.split import SPLITS, TRAIN
 from runs.data.table import Data
-from runs.folder import (
-    Inputs,
-    RunRecord,
-    check_unused,
-    machine,
-    new_folder,
-    sole_writer,
-    write_inputs,
-)
+from runs.folder import Inputs, RunRecord, check_unused, machine, new_folder, sole_writer, write_inputs
 from runs.founders import Source, read_ancestry
 from runs.layout import CHECKPOINTS, DATA, FOUNDERS, HISTORY, RUN, SPLIT
 from runs.problem import make_family, make_problem
 from runs.result import Result
-from runs.running import goal_of, run_to_end
-from runs.settings import Settings, overlay, read_config, resolve, restore
+from runs.running import Host, goal_of, run_to_end
+from runs.search import Callback
+from runs.settings import Settings, overlay, resolve, restore
 
-log = logging.getLogger("evocircuit")
+
+class Sources(NamedTuple):
+    """What a caller brings to a run."""
+
+    data: Data
+    labels: Any
+    start_from: Source | Sequence[Source] | None
 
 
 def evolve(
@@ -41,6 +41,7 @@ def evolve(
     config: str | os.PathLike[str] | None = None,
     out: str | os.PathLike[str] | None = None,
     progress: bool = True,
+    callbacks: Callback | Iterable[Callback] = (),
     **settings: Any,
 ) -> Result:
     """Design hardware that classifies labelled rows, and write the run to a folder.
@@ -51,47 +52,66 @@ def evolve(
         fitness: What to maximise: text, arithmetic on `ec.terms`, or a function of the measurements.
         terms: Functions or terms of your own that a text fitness or a budget names.
         start_from: Run folders, results or designs to begin with.
-        config: A TOML file of settings. Keywords take precedence.
+        config: A TOML file of settings, or a neat-python config file. Keywords take precedence.
         out: An unused folder. By default a new one under `results`.
         progress: Whether to show progress on stderr.
+        callbacks: Functions that get each generation's row of the history. One that returns True stops the run.
         **settings: Any key of docs/settings.md, such as `max={"area_mm2": 150}` or `variation=0.1`.
     """
+    given, labels = gather(config, settings, target)
+    host = Host(progress, [callbacks] if callable(callbacks) else list(callbacks))
+    return Result(begin(Sources(data, labels, start_from), *settle(given, fitness, terms), out, host))
+
+
+def gather(
+    config: str | os.PathLike[str] | None, settings: Mapping[str, Any], target: Any
+) -> tuple[dict[str, Any], Any]:
+    """Return all settings that a caller gave, and the labels if those came in place of a column's name."""
     labels = None if target is None or isinstance(target, str) else target
-    given = overlay(read_config(config) if config else {}, {**settings, "target": target if labels is None else None})
+    given = {**settings, "target": target if labels is None else None}
+    return overlay(read_config(config) if config else {}, given), labels
+
+
+def settle(given: Mapping[str, Any], fitness: object, terms: Iterable[object]) -> tuple[Settings, Goal]:
+    """Check the settings and the fitness against each other."""
     resolved = resolve(overlay(given, {"fitness": None if fitness is None else str(fitness)}))
     goal = goal_of(resolved, resolved.task.fitness if fitness is None else fitness, terms)
-    resolved = restore({**resolved.flat(), "fitness": str(goal.fitness)})
+    return restore({**resolved.flat(), "fitness": str(goal.fitness)}), goal
+
+
+def begin(sources: Sources, settings: Settings, goal: Goal, out: str | os.PathLike[str] | None, host: Host) -> Path:
+    """Do a new run, and return its folder."""
     if out is not None:
         check_unused(Path(out))
-    inputs = _prepare_inputs(data, labels, resolved, goal, start_from)
-    problem = make_problem(resolved, goal, inputs)
+    inputs = prepare_inputs(sources, settings, goal, host)
+    problem = make_problem(settings, goal, inputs)
     folder = new_folder(inputs.record.data_name) if out is None else Path(out)
     with sole_writer(folder):
         check_unused(folder)
         write_inputs(folder, inputs)
-        log.info("Writing the run to %s.", folder)
+        host.tell(logging.INFO, "Writing the run to %s.", folder)
         try:
-            run_to_end(folder, problem, resolved, inputs, first_state(problem), progress)
+            run_to_end(folder, problem, settings, inputs, first_state(problem), host)
         except Exception:
             if not any(folder.glob(CHECKPOINTS)):  # nothing was found, so let the same command be tried again
                 for name in (RUN, HISTORY, DATA, SPLIT, FOUNDERS):
                     (folder / name).unlink(missing_ok=True)
             raise
-    return Result(folder)
+    return folder
 
 
-def _prepare_inputs(
-    data: Data, labels: Any, settings: Settings, goal: Goal, start_from: Source | Sequence[Source] | None
-) -> Inputs:
+def prepare_inputs(sources: Sources, settings: Settings, goal: Goal, host: Host) -> Inputs:
+    """Read the data and any founders."""
+    data, labels, start_from = sources
     ancestry = read_ancestry(start_from, settings.task.hardware)
     earlier = ancestry.run.record if ancestry.run else None
     dataset = prepare(data, labels, settings.data, settings.search.seed, earlier.description if earlier else None)
     dataset, description = ancestry.with_earlier_split(dataset), dataset.description
     rows = ", ".join(f"{len(dataset.rows_of(split))} {name}" for split, name in enumerate(SPLITS))
     sizes = len(description.classes), len(description.features)
-    log.info("Target %r with %d classes; %d inputs; %s rows.", description.target, *sizes, rows)
+    host.tell(logging.INFO, "Target %r with %d classes; %d inputs; %s rows.", description.target, *sizes, rows)
     for note in description.notes:
-        log.warning("%s", note)
+        host.tell(logging.WARNING, "%s", note)
     if earlier:
         encoding = earlier.encoding
     else:

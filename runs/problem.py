@@ -5,16 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from evo.family import Family, family_class
+from evo.family import Family, Rows, family_class
 from evo.problem import Problem
 from evo.settings import SearchSettings
 from fitness.goal import Goal
 from genomes.validation import check_genomes
-from hardware.arrays import Ints
+from hardware.arrays import Floats, Ints
 from hardware.errors import InputError
 from runs.data.blur import blurred
 from runs.data.dataset import Dataset
 from runs.data.split import TRAIN, VALID
+from runs.data.synthetic import synthetic_rows
 from runs.folder import Inputs, RunRecord
 from runs.settings import Settings
 
@@ -23,9 +24,10 @@ _SEARCH_SAMPLES, _CHOICE_SAMPLES = 50, 4  # in multiples of `sample_rows`
 
 def make_family(settings: Settings, record: RunRecord) -> Family:
     """Set a run's hardware family up for its data."""
-    if not isinstance(record.encoding, list) or len(record.encoding) != len(record.description.features):
+    family = family_class(settings.task.hardware)(settings.hardware, record.encoding, len(record.description.classes))
+    if len(family.inputs) != len(record.description.features):
         raise InputError("The run's encoding does not fit its data.")
-    return family_class(settings.task.hardware)(settings.hardware, record.encoding, len(record.description.classes))
+    return family
 
 
 def make_problem(settings: Settings, goal: Goal, inputs: Inputs) -> Problem:
@@ -33,13 +35,28 @@ def make_problem(settings: Settings, goal: Goal, inputs: Inputs) -> Problem:
     family, dataset, search = make_family(settings, inputs.record), inputs.dataset, settings.search
     if inputs.founders is not None:
         check_genomes(family.schema, inputs.founders)
-    rows = _shuffled(dataset.rows_of(TRAIN), search.seed, _SEARCH_SAMPLES * search.sample_rows)
-    rng = np.random.default_rng(search.seed)
-    train = family.pack(*blurred(dataset.values[rows], dataset.labels[rows], search.blur, rng))
+    train = family.pack(*_search_rows(dataset, search))
     rows = choice_rows(dataset, search)
     choice = family.pack(dataset.values[rows], dataset.labels[rows])
-    problem = Problem(family, search, goal, train, choice, inputs.founders)
-    return replace(problem, goal=_working_goal(problem))
+    return Problem(family, search, _working_goal(family, goal, choice, search), train, choice, inputs.founders)
+
+
+def check_budgets(settings: Settings, goal: Goal, inputs: Inputs) -> None:
+    """Refuse a budget that no design can meet."""
+    family, rows = make_family(settings, inputs.record), choice_rows(inputs.dataset, settings.search)[:32]
+    _working_goal(family, goal, family.pack(inputs.dataset.values[rows], inputs.dataset.labels[rows]), settings.search)
+
+
+def _search_rows(dataset: Dataset, settings: SearchSettings) -> tuple[Floats, Ints]:
+    rows = dataset.rows_of(TRAIN, VALID) if settings.synthetic else dataset.rows_of(TRAIN)
+    rows, rng = (
+        _shuffled(rows, settings.seed, _SEARCH_SAMPLES * settings.sample_rows),
+        np.random.default_rng(settings.seed),
+    )
+    values, labels = dataset.values[rows], dataset.labels[rows]
+    if settings.synthetic:
+        values, labels = synthetic_rows(values, labels, settings.synthetic, settings.sample_rows, rng)
+    return blurred(values, labels, settings.blur, rng)
 
 
 def choice_rows(dataset: Dataset, settings: SearchSettings) -> Ints:
@@ -52,11 +69,11 @@ def _shuffled(rows: Ints, seed: int, most: int) -> Ints:
     return np.random.default_rng(seed).permutation(rows)[:most]
 
 
-def _working_goal(problem: Problem) -> Goal:
+def _working_goal(family: Family, goal: Goal, rows: Rows, settings: SearchSettings) -> Goal:
     """Refuse a budget that no design can meet, and take the family's headroom off the others."""
-    family, rng, budgets = problem.family, problem.rng(0, 0), []
-    smallest = family.measure(family.smallest(), problem.choice.sample(1, rng), rng)
-    for term, most in problem.goal.budgets:
+    rng, budgets = np.random.default_rng((settings.seed, 0, 0)), []
+    smallest = family.measure(family.smallest(), rows.sample(1, rng), rng)
+    for term, most in goal.budgets:
         least = float(smallest[term.name].min()) if term.name in family.sizes else -math.inf
         if least > most:
             raise InputError(
@@ -65,4 +82,4 @@ def _working_goal(problem: Problem) -> Goal:
             )
         spare = family.headroom.get(term.name)
         budgets.append((term, most - spare * (most - least) if spare else most))
-    return replace(problem.goal, budgets=tuple(budgets))
+    return replace(goal, budgets=tuple(budgets))

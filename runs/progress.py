@@ -1,19 +1,21 @@
 """Progress on stderr: a bar on a terminal, and plain lines anywhere else."""
 
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
 
+from hardware.units import quantity
+
+Item = TypeVar("Item")
 Show = Callable[[Mapping[str, float], float], None]
 """Takes the latest row of the history and the seconds that are probably left."""
-
-_UNITS = {"area_mm2": "mm²", "power_uw": "µW"}
 
 
 def _describe(row: Mapping[str, float], cost: str, left_s: float) -> str:
     return (
         f"generation {row['generation']:.0f}  best accuracy {row['accuracy']:.3f}  "
-        f"{cost.partition('_')[0]} {row[cost]:.0f} {_UNITS.get(cost, '')}  {left_s:.0f} s left"
+        f"{quantity(cost, round(row[cost]))}  {left_s:.0f} s left"
     )
 
 
@@ -27,6 +29,20 @@ def progress(wanted: bool, cost: str) -> Iterator[Show]:
             yield show
     else:
         yield _lines(cost)
+
+
+def counted(wanted: bool, runs: Iterable[Item], total: int, signals: Sequence[int]) -> Iterator[Item]:
+    """Pass on runs as they finish, and show how many have."""
+    if wanted and sys.stderr.isatty():
+        from rich.console import Console  # noqa: PLC0415 (slow to import)
+        from rich.progress import track  # noqa: PLC0415
+
+        yield from track(runs, f"{total} runs", total, console=Console(stderr=True))
+        return
+    for done, run in enumerate(runs, 1):
+        yield run
+        if wanted and not signals:
+            sys.stderr.write(f"{done} of {total} runs done\n")
 
 
 def _lines(cost: str) -> Show:

@@ -84,6 +84,17 @@ class Result:
         champions = [island.front.genomes.take(range(min(island.front.genomes.size, 1))) for island in islands]
         return concatenate([*champions, population.take(ranking(np.concatenate([own.score for own in islands])))])
 
+    def report(self) -> Path:
+        """Write report.html anew, and return its path."""
+        from runs.report.run_page import write_report  # noqa: PLC0415 (slow to import)
+
+        return write_report(self.folder)
+
+    def _repr_html_(self) -> str | None:
+        from runs.report.run_page import notebook_view  # noqa: PLC0415 (slow to import)
+
+        return notebook_view(self.folder)
+
     def __str__(self) -> str:
         return run_summary(self.folder)
 

@@ -9,17 +9,11 @@ from typing import Any
 from fitness.goal import Goal
 from hardware.errors import InputError, listed, unknown
 from runs.checkpoint import load_checkpoint
-from runs.folder import (
-    RunRecord,
-    machine,
-    read_inputs,
-    read_record,
-    sole_writer,
-    write_record,
-)
+from runs.folder import RunRecord, machine, read_inputs, read_record, sole_writer, write_record
 from runs.problem import make_problem
 from runs.result import Result
-from runs.running import goal_of, run_to_end
+from runs.running import Host, goal_of, run_to_end
+from runs.search import Callback
 from runs.settings import Execution, Limits, Settings, overlay, restore
 
 log = logging.getLogger("evocircuit")
@@ -31,6 +25,7 @@ def resume(
     fitness: object = None,
     terms: Iterable[object] = (),
     progress: bool = True,
+    callbacks: Callback | Iterable[Callback] = (),
     **changes: Any,
 ) -> Result:
     """Go on with a run from its latest checkpoint, exactly as if it had never stopped.
@@ -40,10 +35,17 @@ def resume(
         fitness: For a run with terms of your own, the same fitness again. `terms` serves as well.
         terms: Those terms.
         progress: Whether to show progress on stderr.
+        callbacks: As for `evolve`.
         **changes: `generations` (in all) or `time` (seconds more), which replace the run's limits; and `workers`,
-            `ray`, `ray_wait` and `checkpoint_every`. Other settings cannot change.
+            `ray`, `ray_wait`, `checkpoint_every` and `report`. Other settings cannot change.
     """
-    folder, changes = Path(folder), overlay({}, changes)
+    host = Host(progress, [callbacks] if callable(callbacks) else list(callbacks))
+    go_on(Path(folder), fitness, terms, overlay({}, changes), host)
+    return Result(folder)
+
+
+def go_on(folder: Path, fitness: object, terms: Iterable[object], changes: Mapping[str, Any], host: Host) -> None:
+    """Take a run from its latest checkpoint to its end."""
     read_record(folder)
     with sole_writer(folder):
         inputs = read_inputs(folder)
@@ -57,9 +59,8 @@ def resume(
         if (here := machine()) != {"versions": inputs.record.versions, "cpu": inputs.record.cpu}:
             log.warning("The run began on another CPU type or version, so it may now take another course (%s).", here)
         write_record(folder, inputs.record.model_copy(update={"settings": settings.flat()}))
-        log.info("Resuming after generation %d.", state.generation)
-        run_to_end(folder, problem, settings, inputs, state, progress)
-    return Result(folder)
+        host.tell(logging.INFO, "Resuming after generation %d.", state.generation)
+        run_to_end(folder, problem, settings, inputs, state, host)
 
 
 def _changed(record: RunRecord, changes: Mapping[str, Any]) -> Settings:

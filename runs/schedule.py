@@ -20,8 +20,10 @@ _ROUND_S, _ROUND_S_PER_ISLAND = 1.0, 0.005  # short enough to stop promptly, lon
 class Schedule:
     """Rounds up to generation `last`. Their length follows the clock, which has no bearing on the result."""
 
-    def __init__(self, problem: Problem, workers: Workers, islands: Sequence[Island], last: float) -> None:
-        self.settled = islands
+    def __init__(
+        self, problem: Problem, workers: Workers, islands: Sequence[Island], last: float, one_by_one: bool
+    ) -> None:
+        self.settled, self._growth = islands, 1 if one_by_one else 4
         self._problem, self._workers, self._last = problem, workers, last
         self._ends: dict[int, int] = {}  # of the rounds under way, by their start
         self._done: dict[int, dict[int, Step]] = defaultdict(dict)  # by their end, then by island
@@ -44,7 +46,7 @@ class Schedule:
         del self._ends[start]
         took, self._settled_at = time.monotonic() - self._settled_at, time.monotonic()
         wanted_s = max(_ROUND_S, _ROUND_S_PER_ISLAND * len(steps))
-        self._stride = max(min(int((end - start) * wanted_s / max(took, 1e-6)), 4 * self._stride), 1)
+        self._stride = max(min(int((end - start) * wanted_s / max(took, 1e-6)), self._growth * self._stride), 1)
         for step in self._done[self._ends[end]].values() if end in self._ends else ():
             self._dispatch(step.island)
         return common_log([step.log for step in steps])

@@ -2,8 +2,9 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from evo.archipelago import patience_ends
 from evo.problem import Problem
@@ -16,6 +17,16 @@ from runs.workers.pool import Workers
 
 INTERRUPTED = "interrupted"
 _POLL_S = 0.05
+
+Callback = Callable[[Mapping[str, float]], object]
+
+
+class Watchers(NamedTuple):
+    """What follows a search, and what can stop it."""
+
+    show: Show
+    callbacks: Sequence[Callback]
+    signals: Sequence[int]
 
 
 def stop_reason(problem: Problem, limits: Limits, state: State) -> str | None:
@@ -30,18 +41,12 @@ def stop_reason(problem: Problem, limits: Limits, state: State) -> str | None:
 
 
 def search(
-    folder: Path,
-    problem: Problem,
-    settings: Settings,
-    state: State,
-    workers: Workers,
-    show: Show,
-    signals: Sequence[int],
+    folder: Path, problem: Problem, settings: Settings, state: State, workers: Workers, watchers: Watchers
 ) -> tuple[State, str]:
     """Return the last state and why the search stopped there. However it ends, that state is checkpointed."""
     limits, saved = settings.limits, state
     origin = time.monotonic() - state.seconds
-    schedule = Schedule(problem, workers, state.islands, _last_generation(problem, limits))
+    schedule = Schedule(problem, workers, state.islands, _last_generation(problem, limits), bool(watchers.callbacks))
     with open_history(folder, problem, state.generation) as history:
 
         def save() -> State:
@@ -51,13 +56,14 @@ def search(
             return state
 
         try:
-            while not signals:
+            while not watchers.signals:
                 log, seconds = schedule.poll(_POLL_S), time.monotonic() - origin
                 if log is not None:
                     reached = State(schedule.settled, seconds)
                     row, state = history.add(state, reached, log), reached
-                    show(row, _seconds_left(problem, limits, state))
-                    if reason := stop_reason(problem, limits, state):
+                    watchers.show(row, _seconds_left(problem, limits, state))
+                    answers = [callback(dict(row)) for callback in watchers.callbacks]
+                    if reason := stop_reason(problem, limits, state) or ("callback" if any(answers) else None):
                         return state, reason
                     if not saved.generation or seconds - saved.seconds >= settings.execution.checkpoint_every:
                         saved = save()

@@ -1,18 +1,16 @@
 """All settings of a run. Users see one flat list of keys; each belongs to one of the records here."""
 
 import math
-import os
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from evo.family import family_class
 from evo.settings import SearchSettings
-from hardware.errors import InputError, unknown
+from hardware.design import family_names
+from hardware.errors import InputError, listed, unknown
 from hardware.strict import Strict
 from runs.data.settings import DataSettings
 
@@ -44,6 +42,7 @@ class Execution(Strict):
     ray: str | None = Field(None, description="`local`, `auto` or HOST:PORT; by default threads do the work")
     ray_wait: float = Field(60, gt=0, description="Seconds to wait for a cluster to answer or to have a free CPU")
     checkpoint_every: float = Field(30, ge=0, description="Seconds between checkpoints")
+    report: bool = Field(True, description="Write report.html at the end")
 
 
 @dataclass(frozen=True)
@@ -68,6 +67,8 @@ def resolve(given: Mapping[str, Any]) -> Settings:
     records = (Task, DataSettings, SearchSettings, family.Settings, Limits, Execution)
     known = [key for record in records for key in record.model_fields]
     if strange := [key for key in given if key not in known]:
+        if owners := [name for name in family_names() if strange[0] in family_class(name).Settings.model_fields]:
+            raise InputError(f"The setting {strange[0]!r} is only for {listed(owners)} hardware.")
         raise unknown("setting", strange[0], known)
     if (name := given.get("preset", "default")) not in list(family.presets):
         raise unknown("preset", name, family.presets)
@@ -104,14 +105,6 @@ def _sizes(preset: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, int
     elif isinstance(population, int):
         fitted["islands"] = max(min(usual.islands, population // 4), 1)
     return {key: value for key, value in fitted.items() if key not in given}
-
-
-def read_config(path: str | os.PathLike[str]) -> dict[str, Any]:
-    """Read settings from a TOML file."""
-    try:
-        return tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
-    except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
-        raise InputError(f"Cannot read the config file {os.fspath(path)}: {error}") from None
 
 
 def overlay(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,16 +1,17 @@
 """Results as text for a terminal."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from hardware.errors import InputError
+from hardware.units import quantity
 from runs.data.split import SPLITS
 from runs.design import Design
 from runs.files import read_json
-from runs.folder import read_record
+from runs.folder import RunRecord, read_record
 from runs.layout import FRONT, RESULT
 
 _STOPPED = {
@@ -18,10 +19,9 @@ _STOPPED = {
     "time": "its time was up",
     "patience": "it had stopped gaining",
     "horizon": "it reached its horizon",
+    "callback": "a callback asked it to",
     "interrupted": "it was interrupted; `evocircuit resume` goes on",
 }
-_COSTS = {"area_mm2": "area {:.1f} mm²", "power_uw": "power {:.1f} µW", "load": "load {:.2g}"}
-_COUNTS = ("neurons", "negations", "synapses", "devices")
 _FRONT_ROWS = 12
 
 
@@ -32,55 +32,68 @@ def finished(folder: Path) -> Path:
     return folder
 
 
+def run_facts(record: RunRecord, result: Mapping[str, Any], design: Design) -> list[tuple[str, str]]:
+    """Return what there is to say of a run and its best design, each with a name."""
+    return [
+        ("fitness", record.settings["fitness"]),
+        *(("budget", f"{term} <= {most:g}") for term, most in record.settings["max"].items()),
+        ("conditions", _conditions(design.blueprint.conditions_with({}))),
+        *((split, _accuracy(result[split], design)) for split in SPLITS if result[split]),
+        ("costs", _costs(result, design)),
+        ("search", f"{result['generations']} generations in {result['seconds']:.1f} s"),
+        ("stopped", _STOPPED[result["stopped"]]),
+    ]
+
+
 def run_summary(folder: Path) -> str:
     """Describe a run's best design and its front."""
     record = read_record(folder)
     result, design = read_json(finished(folder) / RESULT), Design.load(folder)
     front = pd.read_csv(folder / FRONT)
     shown = front[front["best"] | (front.index % -(-len(front) // _FRONT_ROWS) == 0)] if len(front) else front
-    columns = [name for name in ("design", "best", "accuracy", *_COSTS, "neurons") if name in front]
+    columns = ["design", "best", "accuracy", *design.blueprint.sizes[:4]]
     lines = [
         f"Best design for {record.data_name}, target {record.description.target!r}",
-        f"  fitness     {record.settings['fitness']}",
-        *(f"  budget      {term} <= {most:g}" for term, most in record.settings["max"].items()),
-        f"  conditions  {_conditions(design.blueprint.conditions_with({}))}",
-        *(f"  {split:<12}{_accuracy(result[split])}" for split in SPLITS if result[split]),
-        f"  costs       {_costs(result)}",
-        f"  search      {result['generations']} generations in {result['seconds']:.1f} s",
-        f"  stopped     {_STOPPED[result['stopped']]}",
+        *(f"  {name:<12}{text}" for name, text in run_facts(record, result, design)),
         "",
         *(f"  {line}" for line in design.blueprint.describe()),
         "",
         f"Pareto front ({len(shown)} of {len(front)} designs; accuracy on the rows that they were chosen on)",
         shown[columns].replace({"best": {True: "*", False: ""}}).to_string(index=False, float_format="{:.3f}".format),
     ]
+    return printable(lines)
+
+
+def printable(lines: Iterable[str]) -> str:
+    """Join lines, without the control characters that a user's names may hold."""
     return "\n".join("".join(filter(lambda letter: letter.isprintable() or letter == "\n", line)) for line in lines)
 
 
-def evaluation_summary(report: Mapping[str, Any]) -> str:
+def evaluation_summary(design: Design, report: Mapping[str, Any]) -> str:
     """Describe what `Design.evaluate` returned."""
     lines = [
         f"conditions  {_conditions(report['conditions'])}",
-        f"{report['split']:<12}{_accuracy(report)}",
+        f"{report['split']:<12}{_accuracy(report, design)}",
         f"balanced    {report['balanced_accuracy']:.3f}",
-        f"yield       {report['yield']:.1%} of {report['copies']} printed copies reach {report['yield_at']:g}",
-        f"costs       {_costs(report)}",
+        *[f"yield       {report['yield']:.1%} of {report['copies']} printed copies reach {report['yield_at']:g}"]
+        * (report["copies"] > 1),
+        f"costs       {_costs(report, design)}",
         *(f"day {age['days']:<8g}accuracy {age['accuracy']:.3f}" for age in report.get("lifetime", ())),
     ]
     return "\n".join(lines)
 
 
-def _accuracy(report: Mapping[str, Any]) -> str:
+def _accuracy(report: Mapping[str, Any], design: Design) -> str:
     low, high = report["accuracy_ci95"]
+    spread = f"5th percentile {report['accuracy_p5']:.3f}, " if design.blueprint.stresses() else ""
     return (
         f"accuracy {report['accuracy']:.3f} (95% interval {low:.3f}-{high:.3f}, {report['rows']} rows), "
-        f"5th percentile {report['accuracy_p5']:.3f}, majority baseline {report['majority_baseline']:.3f}"
+        f"{spread}majority baseline {report['majority_baseline']:.3f}"
     )
 
 
-def _costs(report: Mapping[str, Any]) -> str:
-    costs = [form.format(report[name]) for name, form in _COSTS.items() if name in report]
-    return ", ".join([*costs, *(f"{report[name]:.0f} {name}" for name in _COUNTS if name in report)])
+def _costs(report: Mapping[str, Any], design: Design) -> str:
+    return ", ".join(quantity(name, report[name]) for name in design.blueprint.sizes)
 
 
 def _conditions(conditions: Mapping[str, Any]) -> str:

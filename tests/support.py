@@ -21,7 +21,7 @@ from runs.settings import resolve
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
 needs_shared = pytest.mark.skipif(not (SHARED / "data").is_dir(), reason="needs the benchmark data in ../shared")
-QUICK = {"generations": 6, "population": 12, "refine_steps": 60, "progress": False}
+QUICK = {"generations": 6, "population": 12, "refine_steps": 60, "progress": False, "report": False}
 
 
 def sensor_table(rows=240, seed=0):

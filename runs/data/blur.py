@@ -2,19 +2,24 @@
 
 import numpy as np
 
-from hardware.arrays import Floats, Ints
+from hardware.arrays import Bools, Floats, Ints
 
 _ROWS = 2048
 _LEVELS = 12
+
+
+def continuous_columns(values: Floats) -> Bools:
+    """Mark the columns with many levels. In the others, new rows will fall on the levels already seen."""
+    return np.asarray(np.count_nonzero(np.diff(np.sort(values, axis=0), axis=0), axis=0) >= _LEVELS)
 
 
 def blurred(values: Floats, labels: Ints, strength: float, rng: np.random.Generator) -> tuple[Floats, Ints]:
     """Repeat the rows with noise on each continuous column. Large sets come back as they are.
 
     At 100 rows the noise is `strength` times the column's spread within a class, and it shrinks with the root of
-    the row count. A column with few levels gets none, since new rows will fall on the same levels.
+    the row count.
     """
-    continuous = len(labels) < _ROWS and np.count_nonzero(np.diff(np.sort(values, axis=0), axis=0), axis=0) >= _LEVELS
+    continuous = len(labels) < _ROWS and continuous_columns(values)
     if not strength or not np.any(continuous):
         return values, labels
     # Outliers would make the spread, and so the noise, far too large for all other rows.

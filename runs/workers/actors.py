@@ -4,15 +4,18 @@ All actors are asked for at once. Those that do not fit wait in Ray's queue, whe
 start when a node joins. A step is a pure function, so one that is lost with its actor is simply sent again.
 """
 
+import functools
 import pickle
 import queue
+import threading
 import time
-from collections import Counter, deque
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from importlib import metadata
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 import ray
 from ray.exceptions import RayError, RayTaskError
@@ -21,7 +24,8 @@ from evo.archipelago import warm_up
 from evo.island import Step, advance
 from evo.problem import Problem
 from hardware.errors import EvocircuitError
-from runs.workers.pool import Job, Workers, log, note_idle
+from runs.workers.pool import Job, Pool, Submit, log
+from runs.workers.shipping import packed
 
 _ATTEMPTS = 5
 
@@ -29,129 +33,162 @@ _ATTEMPTS = 5
 class IslandWorker:
     """The actor. Jobs and steps travel as plain pickles, which gives kernels the writable arrays they expect."""
 
+    def __init__(self) -> None:
+        self._problems: dict[str, Problem] = {}
+
     def version(self) -> str:
         """Answer as soon as the actor has a CPU."""
         return metadata.version("evocircuit")
 
-    def load(self, problem: bytes) -> None:
-        """Keep the problem, and compile unless another actor on this node already has."""
-        self._problem: Problem = pickle.loads(problem)
-        warm_up(self._problem)
+    def work(self, parcel: list[Any], job: bytes) -> bytes:
+        """Advance an island, or with no job only get ready to. The list keeps Ray from fetching a known problem."""
+        key = parcel[0].hex()
+        if key not in self._problems:
+            self._problems = {**dict(list(self._problems.items())[-2:]), key: pickle.loads(ray.get(parcel[0]))}
+        problem, arguments = self._problems[key], pickle.loads(job)
+        return pickle.dumps(advance(problem, *arguments) if arguments else warm_up(problem), pickle.HIGHEST_PROTOCOL)
 
-    def work(self, job: bytes) -> bytes:
-        """Advance an island."""
-        return pickle.dumps(advance(self._problem, *pickle.loads(job)), pickle.HIGHEST_PROTOCOL)
 
-
-class _Call(NamedTuple):
-    actor: Any
-    stage: Literal["version", "load", "work"]
-    job: Job | None
-    reference: Any
-    future: Future[Any]
+@dataclass
+class _Order:
+    parcel: Any
+    job: bytes
+    cancelled: threading.Event
+    future: Future[Step] = field(default_factory=Future)
+    losses: int = 0
 
 
 class Actors:
-    """See `Workers`."""
+    """See `Pool`. Other threads only post events; `manage` handles them, and alone touches the actors."""
 
-    def __init__(self, problem: bytes, count: int, wait_s: float) -> None:
-        self._problem, self._wait_s = ray.put(problem), wait_s
+    def __init__(self, size: int, wait_s: float) -> None:
+        self.size, self._wait_s = size, wait_s
         self._class = ray.remote(num_cpus=1)(IslandWorker)
-        self._answered: queue.SimpleQueue[_Call] = queue.SimpleQueue()
-        self._jobs: deque[Job] = deque()
-        self._losses: Counter[object] = Counter()
-        self._placed_at = time.monotonic()
-        self.actors: set[Any] = set()
-        self.placed: set[Any] = set()  # those that have a CPU
-        self.idle: deque[Any] = deque()
-        for _ in range(count):
-            self._hire()
+        self._events: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
+        self._orders: deque[_Order] = deque()
+        self._failure: Exception | None = None
+        self._failed_starts = 0
+        self._actors: set[Any] = set()
+        self._placed: set[Any] = set()  # those that have a CPU
+        self._idle: deque[Any] = deque()
 
-    def submit(self, job: Job) -> None:
-        self._jobs.append(job)
-        self._dispatch()
+    @contextmanager
+    def serve(self, problem: Problem, cancelled: threading.Event) -> Iterator[Submit]:
+        parcel = ray.put(packed(problem))
 
-    def collect(self, timeout: float) -> Step | None:
-        if self.placed:
-            self._placed_at = time.monotonic()
+        def submit(job: Job | None) -> Future[Step]:
+            order = _Order(parcel, pickle.dumps(job, pickle.HIGHEST_PROTOCOL), cancelled)
+            self._events.put(functools.partial(self._orders.append, order))
+            return order.future
+
+        submit(None).result()
+        yield submit
+
+    def manage(self) -> None:
+        """Run until `close`."""
+        for _ in range(self.size):
+            self._events.put(self._hire)
+        placed_at = time.monotonic()
+        while event := self._next_event():
+            try:
+                event()
+                if self._placed:
+                    placed_at = time.monotonic()
+                elif time.monotonic() - placed_at > self._wait_s:
+                    raise EvocircuitError(
+                        f"The Ray cluster has had no free CPU for {self._wait_s:g} s. "
+                        "Free one, add a node, or wait longer with the setting ray_wait."
+                    )
+                self._dispatch()
+            except Exception as error:  # noqa: BLE001 (the runs that wait for us raise it)
+                self._failure = self._failure or error
+            while self._failure and self._orders:
+                self._orders.popleft().future.set_exception(self._failure)
+        for actor in self._actors:
+            ray.kill(actor)
+
+    def close(self) -> None:
+        """End `manage`."""
+        self._events.put(None)
+
+    def _next_event(self) -> Callable[[], object] | None:
         try:
-            call = self._answered.get(timeout=timeout)
+            return self._events.get(timeout=0.1)
         except queue.Empty:
-            if time.monotonic() - self._placed_at > self._wait_s and not self.placed:
-                raise EvocircuitError(
-                    f"The Ray cluster has had no free CPU for {self._wait_s:g} s. "
-                    "Free one, add a node, or wait longer with the setting ray_wait."
-                ) from None
-            return None
-        try:
-            answer = call.future.result()
-        except RayTaskError as error:
-            raise _as_failure(error) from None
-        except RayError as error:
-            self._replace(call, error)
-            return None
-        if call.stage == "version":
-            if answer != metadata.version("evocircuit"):
-                raise EvocircuitError(f"A node has evocircuit {answer}, and this one {metadata.version('evocircuit')}.")
-            self.placed.add(call.actor)
-            self._call(call.actor, "load", None, self._problem)
-            return None
-        self._losses.pop(_task(call), None)
-        self.idle.append(call.actor)
-        self._dispatch()
-        return pickle.loads(answer) if call.stage == "work" else None
+            return bool
 
     def _hire(self) -> None:
         actor = self._class.remote()
-        self.actors.add(actor)
-        self._call(actor, "version", None)
+        self._actors.add(actor)
+        self._watch(actor, None, actor.version.remote())
 
     def _dispatch(self) -> None:
-        while self._jobs and self.idle:
-            job = self._jobs.popleft()
-            self._call(self.idle.popleft(), "work", job, pickle.dumps(job, pickle.HIGHEST_PROTOCOL))
+        while self._orders and self._idle and not self._failure:
+            order = self._orders[0]
+            if not order.cancelled.is_set():
+                actor = self._idle.popleft()
+                self._watch(actor, order, actor.work.remote([order.parcel], order.job))
+            self._orders.popleft()
 
-    def _call(self, actor: Any, stage: Any, job: Job | None, *arguments: Any) -> None:
-        reference = getattr(actor, stage).remote(*arguments)
-        call = _Call(actor, stage, job, reference, reference.future())
-        call.future.add_done_callback(lambda _: self._answered.put(call))
+    def _watch(self, actor: Any, order: _Order | None, reference: Any) -> None:
+        def post(answer: Future[Any]) -> None:
+            self._events.put(lambda: self._answered(actor, order, answer, reference))
 
-    def _replace(self, call: _Call, error: RayError) -> None:
-        self.actors.remove(call.actor)
-        self.placed.discard(call.actor)
-        ray.kill(call.actor)
+        reference.future().add_done_callback(post)
+
+    def _answered(self, actor: Any, order: _Order | None, answer: Future[Any], _kept_alive: object) -> None:
+        error = answer.exception()
+        if isinstance(error, RayError) and not (order and isinstance(error, RayTaskError)):
+            self._replace(actor, order, error)
+            return
+        self._idle.append(actor)
+        if order and error:
+            order.future.set_exception(_as_failure(error))
+        elif order:
+            order.future.set_result(pickle.loads(answer.result()))
+        elif answer.result() != (ours := metadata.version("evocircuit")):
+            raise EvocircuitError(f"A node has evocircuit {answer.result()}, and this one {ours}.")
+        else:
+            self._placed.add(actor)
+            self._failed_starts = 0
+
+    def _replace(self, actor: Any, order: _Order | None, error: RayError) -> None:
+        self._actors.remove(actor)
+        self._placed.discard(actor)
+        if order:
+            self._orders.appendleft(order)
+            order.losses += 1
+        else:
+            self._failed_starts += 1
+        ray.kill(actor)
         # When a large node goes, one job can meet many of its idle actors in turn, and all its new ones fail at once.
-        self._losses[_task(call)] += 1
-        if self._losses[_task(call)] >= _ATTEMPTS + (len(self.idle) if call.job else len(self.actors)):
+        if (order.losses - len(self._idle) if order else self._failed_starts - len(self._actors)) >= _ATTEMPTS:
             raise EvocircuitError(f"Ray workers keep dying at the same point. Is evocircuit on every node? {error}")
         log.warning("A Ray worker was lost. It is replaced, and its work repeated.")
-        if call.job:
-            self._jobs.appendleft(call.job)
         self._hire()
-        self._dispatch()
 
 
-def _task(call: _Call) -> object:
-    return (call.job.island.index, call.job.until) if call.job else "start"
-
-
-def _as_failure(error: RayTaskError) -> EvocircuitError:
+def _as_failure(error: BaseException) -> EvocircuitError:
     """Keep the kind of an error of ours, and the worker's traceback."""
-    cause = error.cause
+    cause = getattr(error, "cause", error)
     failure = cause if isinstance(cause, EvocircuitError) else EvocircuitError(f"A Ray worker failed: {cause!r}")
     failure.add_note(str(error))
     return failure
 
 
+def cluster_cpus() -> int:
+    """Return the CPUs of the Ray that is connected."""
+    return int(ray.cluster_resources().get("CPU", 0))
+
+
 @contextmanager
-def actor_workers(problem: bytes, islands: int, count: int | None, wait_s: float) -> Iterator[Workers]:
-    """Start actors on the Ray that is connected, and wait until the first is ready."""
-    note_idle(count or int(ray.cluster_resources().get("CPU", 0)), islands)
-    actors = Actors(problem, min(count or islands, islands), wait_s)
+def actor_pool(size: int, wait_s: float) -> Iterator[Pool]:
+    """Start actors on the Ray that is connected."""
+    actors = Actors(size, wait_s)
+    manager = threading.Thread(target=actors.manage, daemon=True)
+    manager.start()
     try:
-        while not actors.idle:
-            actors.collect(0.1)
         yield actors
     finally:
-        for actor in actors.actors:
-            ray.kill(actor)
+        actors.close()
+        manager.join()

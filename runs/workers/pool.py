@@ -2,9 +2,15 @@
 
 import logging
 import os
+import queue
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, contextmanager
 from typing import NamedTuple, Protocol
 
 from evo.island import Island, Step
+from evo.problem import Problem
 from genomes.genes import Genomes
 
 log = logging.getLogger("evocircuit")
@@ -18,14 +24,46 @@ class Job(NamedTuple):
     arrivals: Genomes | None
 
 
-class Workers(Protocol):
-    """Workers that know one problem and have its kernels ready."""
+Submit = Callable[[Job], Future[Step]]
+
+
+class Pool(Protocol):
+    """Workers that any number of runs can share, each from its own thread."""
+
+    size: int
+
+    def serve(self, problem: Problem, cancelled: threading.Event) -> AbstractContextManager[Submit]:
+        """Take jobs of a problem within the block, which begins once its kernels are ready."""
+
+
+class Workers:
+    """One run's use of a pool."""
+
+    def __init__(self, submit: Submit) -> None:
+        self._submit = submit
+        self._finished: queue.SimpleQueue[Future[Step]] = queue.SimpleQueue()
 
     def submit(self, job: Job) -> None:
         """Queue a job."""
+        self._submit(job).add_done_callback(self._finished.put)
 
     def collect(self, timeout: float) -> Step | None:
         """Return a finished step, or None if there is none within `timeout` seconds. Raises what a job raised."""
+        try:
+            return self._finished.get(timeout=timeout).result()
+        except queue.Empty:
+            return None
+
+
+@contextmanager
+def workers_of(pool: Pool, problem: Problem) -> Iterator[Workers]:
+    """Jobs that are left when the block ends are dropped."""
+    cancelled = threading.Event()
+    with pool.serve(problem, cancelled) as submit:
+        try:
+            yield Workers(submit)
+        finally:
+            cancelled.set()
 
 
 def usable_cpus() -> int:

@@ -3,29 +3,36 @@
 import site
 import sys
 import sysconfig
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from types import ModuleType
 
 import cloudpickle
 
 from evo.problem import Problem
+from fitness.goal import Goal
 from hardware.errors import InputError
 
 _OURS = ("evocircuit", "runs", "evo", "fitness", "genomes", "hardware")
+_REGISTRY = threading.Lock()  # cloudpickle has one for the whole process
 
 
 def packed(problem: Problem) -> bytes:
-    """Return the problem as bytes. A term that cannot travel is refused by name."""
-    own_terms = problem.goal.own_terms()
-    with _by_value(_users_modules() if own_terms else []):
-        for name, term in own_terms.items():
+    """Return the problem as bytes."""
+    with _by_value(problem.goal):
+        return bytes(cloudpickle.dumps(problem))
+
+
+def check_travel(goal: Goal) -> None:
+    """Refuse, by name, a term that cannot be packed."""
+    with _by_value(goal):
+        for name, term in goal.own_terms().items():
             try:
                 cloudpickle.dumps(term)
             except Exception as error:  # noqa: BLE001 (pickling runs the user's code)
                 raise InputError(f"The term {name!r} cannot be sent to Ray workers: {error}") from None
-        return bytes(cloudpickle.dumps(problem))
 
 
 def _users_modules() -> list[ModuleType]:
@@ -42,12 +49,10 @@ def _users_modules() -> list[ModuleType]:
 
 
 @contextmanager
-def _by_value(modules: list[ModuleType]) -> Iterator[None]:
-    added = [module for module in modules if module.__name__ not in cloudpickle.list_registry_pickle_by_value()]
-    for module in added:
-        cloudpickle.register_pickle_by_value(module)
-    try:
+def _by_value(goal: Goal) -> Iterator[None]:
+    with _REGISTRY, ExitStack() as stack:
+        for module in _users_modules() if goal.own_terms() else ():
+            if module.__name__ not in cloudpickle.list_registry_pickle_by_value():
+                cloudpickle.register_pickle_by_value(module)
+                stack.callback(cloudpickle.unregister_pickle_by_value, module)
         yield
-    finally:
-        for module in added:
-            cloudpickle.unregister_pickle_by_value(module)

@@ -47,7 +47,7 @@ def test_refinement_itself_keeps_the_load_within_its_budget(most):
         return problem.family.measure(genomes, problem.train, np.random.default_rng(0))["load"]
 
     assert (loads(most) <= most).mean() > 0.85
-    assert (loads(np.inf) <= most).mean() < 0.6
+    assert loads(most).max() < 2 * most < 10 * most < loads(np.inf).max()
 
 
 @pytest.mark.parametrize("effect", [{"variation": 0.25}, {"aging": True}, {"noise": 0.3}, {"faults": 1}])

@@ -4,12 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genomes.breeding import Rates, breed
-from genomes.distance import distance
+from genomes.distance import distance_between
 from genomes.genes import concatenate, source_of, target_of, unconnected
 from genomes.printed import decode
 from genomes.validation import check_genomes
 from hardware.errors import InputError
-from hardware.kernels import kernel
 from hardware.printed.simulate import output_volts
 from tests.support import long_evolved
 
@@ -26,11 +25,6 @@ def children(rates, fitter=None, other=None, elites=0):
 
 def same(one, two):
     return all(np.array_equal(a, b) for a, b in zip(one, two, strict=True))
-
-
-@kernel
-def _distance(genomes, one, two):
-    return distance(genomes, one, two)
 
 
 @given(st.tuples(*[chance] * 8), st.integers(0, 6), st.integers(0, 2**32))
@@ -102,9 +96,9 @@ def test_distance_is_symmetric_and_grows_with_mutation():
     parents, slightly = children(NONE._replace(perturb=1.0, step=0.01))
     everyone = concatenate([parents, slightly, children(Rates(*[1.0] * 8, 100))[1]])
     for at in range(100):
-        assert _distance(everyone, at, at) == 0
-        assert 0 < _distance(everyone, at, at + 100) < _distance(everyone, at, at + 200) <= 4
-        assert _distance(everyone, at, 99 - at) == _distance(everyone, 99 - at, at)
+        assert distance_between(everyone, at, at) == 0
+        assert 0 < distance_between(everyone, at, at + 100) < distance_between(everyone, at, at + 200) <= 4
+        assert distance_between(everyone, at, 99 - at) == distance_between(everyone, 99 - at, at)
 
 
 @pytest.mark.parametrize(

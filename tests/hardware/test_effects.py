@@ -6,9 +6,9 @@ from scipy import stats
 
 from hardware.design import read_blueprint
 from hardware.printed.effects import Conditions, draw
-from hardware.printed.process import ProcessChanges, builtin_process
+from hardware.printed.process import ProcessChanges, process_of
 
-PROCESS = builtin_process(ProcessChanges())
+PROCESS = process_of(ProcessChanges())
 Q = {"r1_ohm": 5e6, "w1_m": 6e-4, "l1_m": 2.7e-4}
 
 

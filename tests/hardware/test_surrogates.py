@@ -6,12 +6,12 @@ from hardware.kernels import kernel
 from hardware.printed.curves import CIRCUITS, eta_count
 from hardware.printed.fitting.network import fit_network
 from hardware.printed.fitting.table import read_table
-from hardware.printed.process import ProcessChanges, builtin_process
+from hardware.printed.process import ProcessChanges, process_of
 from hardware.printed.support import keep_backed
 from hardware.printed.surrogate import POWER, SIZES, characterise
 from tests.support import SHARED, checker, needs_shared
 
-PROCESS = builtin_process(ProcessChanges())
+PROCESS = process_of(ProcessChanges())
 SPICE = SHARED / "data" / "spice"
 
 

@@ -1,0 +1,1 @@
+"""Run several fitness functions or settings on the same seeds, and say how they differ."""
