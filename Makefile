@@ -1,18 +1,25 @@
 PYTHON ?= python3
 BIN := .venv/bin
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: demo test
+.PHONY: demo test programs
 
 demo: .venv/installed
 	$(BIN)/evocircuit run iris
 
-test: .venv/installed-test
+test: .venv/installed-test programs
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n 2 --dist loadgroup
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n 2 tests/hardware tests/genomes tests/evo
+
+# The tests run ngspice and a browser. On Debian, this installs them if they are missing.
+programs:
+	@command -v ngspice && command -v chromium && command -v chromedriver || { \
+		$(AS_ROOT) apt-get update -qq && \
+		$(AS_ROOT) env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq ngspice chromium chromium-driver; }
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,6 +1,7 @@
 """What each part of the default search is worth: python -m benchmarks.ablation DATA_FOLDER
 
-The data are tuning sets, none of them from Table 4.1. Runs are short, so that there can be many.
+The data are tuning sets, none of them from Table 4.1. Runs are short, so that there can be many. The parts
+whose worth those leave open are tried again on runs of full length.
 """
 
 import sys
@@ -44,11 +45,15 @@ def tuning_sets(data: Path) -> dict[str, Any]:
     return tables | files | {"breast_cancer": "breast_cancer"}
 
 
-def main(data: Path) -> None:
+def main(data: Path, variants: list[str], generations: int | None) -> None:
     """Print each variant's mean difference from the default, in points, with its standard error."""
     tasks = [
-        ({"variant": variant, "set": name, "seed": seed}, own, {"seed": seed, "generations": GENERATIONS, **settings})
-        for variant, settings in VARIANTS.items()
+        (
+            {"variant": variant, "set": name, "seed": seed},
+            own,
+            {"seed": seed, "generations": generations, **VARIANTS[variant]},
+        )
+        for variant in ("the default", *variants)
         for name, own in tuning_sets(data).items()
         for seed in SEEDS
     ]
@@ -56,11 +61,12 @@ def main(data: Path) -> None:
     measures = {"fitness": "Fitness", "accuracy": "Test accuracy", "frugal": "Front at 30 µW", "area_mm2": "mm²"}
     runs = runs[list(measures)].rename(columns=measures) * [100, 100, 100, 1]
     table = {}
-    for variant in list(VARIANTS)[1:]:
+    for variant in variants:
         change = runs.loc[variant] - runs.loc["the default"]
         table[variant] = {name: f"{own.mean():+.1f} ± {own.sem():.1f}" for name, own in change.items()}
     print(markdown(pd.DataFrame(table).T))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), list(VARIANTS)[1:], GENERATIONS)
+    main(Path(sys.argv[1]), ["one species", "no migration", "no negation"], None)

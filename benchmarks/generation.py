@@ -107,7 +107,7 @@ def ours(path: Path, seed: int) -> tuple[dict[str, Any], tuple[float, float, flo
     """Return our settings, and the same figures, from a whole run with its history and front."""
     with tempfile.TemporaryDirectory() as folder:
         settings = {"preset": "thesis", "variation": 0, "population": POPULATION, "generations": GENERATIONS}
-        result = ec.evolve(path, seed=seed, workers=1, out=folder, progress=False, **settings)
+        result = ec.evolve(path, seed=seed, workers=1, out=folder, progress=False, report=False, **settings)
         genomes = result.genomes()
         sizes = len(genomes.node_key) / genomes.size, len(genomes.edge_key) / genomes.size
         return result.settings, (result.history.seconds.iloc[-1] / GENERATIONS, *sizes)

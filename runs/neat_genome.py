@@ -19,8 +19,6 @@ from runs.config import from_neat
 from runs.design import Design
 from runs.settings import resolve
 
-_NO_CHANGE = Rates(*[0.0] * 8, 0)  # type: ignore[call-arg]
-
 
 class _Shape(Strict):
     num_inputs: int
@@ -89,7 +87,7 @@ class CircuitGenome:
     def configure_crossover(self, one: "CircuitGenome", two: "CircuitGenome", config: CircuitConfig) -> None:
         """Become the child of two genomes."""
         parents, fitter = concatenate([one.genes, two.genes]), np.array([int((two.fitness or 0) > (one.fitness or 0))])
-        self.genes = breed(config.family.schema, parents, fitter, 1 - fitter, 1, _NO_CHANGE, _rng())
+        self.genes = breed(config.family.schema, parents, fitter, 1 - fitter, 1, config.rates, _rng())
 
     def mutate(self, config: CircuitConfig) -> None:
         """Change the structure and the values."""

@@ -22,6 +22,11 @@ ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
 needs_shared = pytest.mark.skipif(not (SHARED / "data").is_dir(), reason="needs the benchmark data in ../shared")
 QUICK = {"generations": 6, "population": 12, "refine_steps": 60, "progress": False, "report": False}
+SPIKING = {"hardware": "mrdanna", "generations": 3, "anneal_moves": 40, "progress": False, "report": False}
+HOSTILE = {
+    "classes": ["<img src=x><b>", "=1+$_$", 'a"\x07\n.control\nshell touch x'],
+    "columns": ["=cmd|' /C calc'!A0", "</script>\n.endc\nshell touch y", "@{{7*7}}]]>&", "</title><iframe>"],
+}
 
 
 def sensor_table(rows=240, seed=0):
@@ -46,9 +51,9 @@ def sensor_arrays():
 
 def make_problem(fitness=None, **given):
     settings, (values, labels) = resolve(given), sensor_arrays()
-    printed = family_class("printed")
-    encoding = printed.learn_encoding(settings.hardware, [Feature(name) for name in "abc"], values, [])
-    family = printed(settings.hardware, encoding, 3)
+    kind = family_class(settings.task.hardware)
+    encoding = kind.learn_encoding(settings.hardware, [Feature(name) for name in "abc"], values, [])
+    family = kind(settings.hardware, encoding, 3)
     goal = make_goal(settings.task.fitness if fitness is None else fitness, settings.task.max, family.terms)
     rows = family.pack(values[:150], labels[:150]), family.pack(values[150:], labels[150:])
     return Problem(family, settings.search, goal, *rows)

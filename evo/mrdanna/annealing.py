@@ -16,6 +16,7 @@ from evo.mrdanna.edits import (
     settle,
     touch,
     unit_of,
+    wide,
 )
 from evo.mrdanna.moves import Rules, propose
 from genomes.mrdanna_draft import SLOTS, Draft
@@ -90,8 +91,8 @@ def take_over(work: Work, rules: Rules, given: Draft) -> None:
             continue
         for source in range(draft.bins + (rules.hidden if rules.slots > 1 else 0)):
             if given.weight[source, target] and work.fan_in[target] < rules.fan_in:
-                slot = min(np.int64(given.slot[source, target]), rules.slots - 1)
-                set_synapse(work, source, target, np.int64(given.weight[source, target]), slot)
+                slot = min(wide(given.slot[source, target]), rules.slots - 1)
+                set_synapse(work, source, target, wide(given.weight[source, target]), slot)
                 settle(work)
                 for block in range(len(work.lines)):
                     _add_charges(work, block)

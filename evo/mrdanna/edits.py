@@ -4,7 +4,8 @@ The charge that reaches a hidden neuron or a slot is kept for all rows, as a lin
 has a twin that takes the trial's values, so keeping a trial or dropping it copies nothing.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,8 @@ from hardware.mrdanna.networks import cores_for
 SIZES = ("synapses", "neurons", "cores")
 SYNAPSES, NEURONS, CORES, ADDITIONS, UNDOS, TOUCHED = range(6)
 PER_OUTPUT = SLOTS + 1  # its slots, then its score
+wide: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+"""numba compiles a function anew for each type of integer and each literal, unless they are widened first."""
 
 
 class Work(NamedTuple):
@@ -122,8 +125,8 @@ def _note_undo(work: Work, values: tuple[int, int, int, int, int]) -> None:
 @subroutine
 def set_synapse(work: Work, source: int, target: int, weight: int, slot: int) -> None:
     """Add, change or, with a weight of 0, remove a synapse."""
-    old_weight, old_slot = np.int64(work.draft.weight[source, target]), np.int64(work.draft.slot[source, target])
-    _note_undo(work, (source, target, old_weight, old_slot, np.int64(0)))
+    old_weight, old_slot = wide(work.draft.weight[source, target]), wide(work.draft.slot[source, target])
+    _note_undo(work, (source, target, old_weight, old_slot, wide(0)))
     if slot != old_slot:
         _deliver(work, source, target, old_slot, -old_weight)
     _deliver(work, source, target, slot, weight - old_weight * (slot == old_slot))
@@ -135,15 +138,15 @@ def set_range(work: Work, neuron: int, column: int, low: int, high: int) -> None
     """Change a bin, or a threshold, for which `column` is ignored."""
     draft, target = work.draft, neuron - work.draft.bins
     old_column = draft.column[neuron] if target < 0 else 0
-    _note_undo(work, (neuron, np.int64(-1), old_column, draft.low[neuron], draft.high[neuron]))
+    _note_undo(work, (neuron, wide(-1), old_column, draft.low[neuron], draft.high[neuron]))
     if target >= draft.hidden:
         touch(work, unit_of(draft, target, SLOTS))
     elif target >= 0 and not work.is_touched[target]:
         _add_outgoing(work, target, -1)
-        _add(work, neuron, target, np.int64(0), np.int64(0))
+        _add(work, neuron, target, wide(0), wide(0))
     for sign in (-1, 1):
         for own in range(draft.weight.shape[1] if target < 0 and work.fan_out[neuron] else 0):
-            _deliver(work, neuron, own, np.int64(draft.slot[neuron, own]), sign * draft.weight[neuron, own])
+            _deliver(work, neuron, own, wide(draft.slot[neuron, own]), sign * draft.weight[neuron, own])
         _write_range(draft, neuron, column, low, high)
 
 

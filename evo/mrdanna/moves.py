@@ -2,9 +2,7 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
-from evo.mrdanna.edits import SYNAPSES, Work, set_range, set_synapse
+from evo.mrdanna.edits import SYNAPSES, Work, set_range, set_synapse, wide
 from genomes.mrdanna import Columns
 from genomes.mrdanna_draft import NO_LIMIT
 from hardware.arrays import Ints
@@ -12,7 +10,7 @@ from hardware.kernels import inline, subroutine
 from hardware.mrdanna.networks import MAX_THRESHOLD, MAX_WEIGHT
 from hardware.random import below
 
-_NONE = np.int64(0)  # typed, so that numba compiles no second version of a function for the literal
+_NONE = wide(0)
 
 
 class Rules(NamedTuple):
@@ -31,7 +29,7 @@ def propose(work: Work, rules: Rules, stream: Ints) -> bool:
     if move < 16 or not work.tally[SYNAPSES]:
         return _connect(work, rules, _new_bin(work, rules, stream), _any_target(work, stream), stream)
     source, target = divmod(work.synapses[below(stream, work.tally[SYNAPSES])], draft.weight.shape[1])
-    weight, slot = np.int64(draft.weight[source, target]), np.int64(draft.slot[source, target])
+    weight, slot = wide(draft.weight[source, target]), wide(draft.slot[source, target])
     if move < 32:
         return _connect(work, rules, source, _any_target(work, stream), stream)
     if move < 50:
@@ -48,7 +46,7 @@ def propose(work: Work, rules: Rules, stream: Ints) -> bool:
     if move < 66:
         neuron = draft.bins + target
         threshold = draft.low[neuron] + _signed(stream, 1)
-        set_range(work, neuron, _NONE, threshold, np.int64(NO_LIMIT))
+        set_range(work, neuron, _NONE, threshold, wide(NO_LIMIT))
         return bool(1 <= threshold <= MAX_THRESHOLD)
     if move < 72:
         other = _any_source(work, stream)
@@ -105,7 +103,7 @@ def _connect(work: Work, rules: Rules, source: int, target: int, stream: Ints) -
 def _remove(work: Work, source: int, target: int) -> None:
     """Remove a synapse, and with it a hidden neuron that then feeds nothing."""
     draft = work.draft
-    set_synapse(work, source, target, _NONE, np.int64(draft.slot[source, target]))
+    set_synapse(work, source, target, _NONE, wide(draft.slot[source, target]))
     if source >= draft.bins and not work.fan_out[source]:
         for own in range(draft.bins):
             if draft.weight[own, source - draft.bins]:
@@ -117,7 +115,7 @@ def _move_slot(work: Work, rules: Rules, source: int, target: int, stream: Ints)
     draft, slot = work.draft, below(stream, rules.slots)
     if target < draft.hidden or slot == draft.slot[source, target] or (source >= draft.bins and not slot):
         return False
-    set_synapse(work, source, target, np.int64(draft.weight[source, target]), slot)
+    set_synapse(work, source, target, wide(draft.weight[source, target]), slot)
     return True
 
 
@@ -132,9 +130,9 @@ def _add_hidden(work: Work, rules: Rules, source: int, target: int, stream: Ints
         return False
     if other < 0 or other >= draft.bins or other == source:
         return False
-    weight, slot = np.int64(draft.weight[source, target]), np.int64(draft.slot[source, target])
+    weight, slot = wide(draft.weight[source, target]), wide(draft.slot[source, target])
     first, second, threshold = ((3, 3, 5), (4, -3, 3), (4, 4, 3))[below(stream, 3)]
-    set_range(work, draft.bins + hidden, _NONE, threshold, np.int64(NO_LIMIT))
+    set_range(work, draft.bins + hidden, _NONE, threshold, wide(NO_LIMIT))
     set_synapse(work, source, hidden, first, _NONE)
     set_synapse(work, other, hidden, second, _NONE)
     set_synapse(work, source, target, _NONE, slot)

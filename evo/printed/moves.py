@@ -1,6 +1,6 @@
 """The changes of structure that a child gets, one each, before it is refined."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,8 +39,8 @@ class Moves:
 
     def vary(self, draft: Draft) -> None:
         """Make one move or none, and nudge the habits of refinement."""
-        hidden, negated = draft.hidden.any(), len(draft.negated) > 0
-        moves = {
+        hidden, negated = bool(draft.hidden.any()), len(draft.negated) > 0
+        moves: dict[Callable[[Draft], None], float] = {
             self.stay: 2,
             self.add_neuron: 2,
             self.add_neurons: 1,

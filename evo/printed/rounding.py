@@ -54,7 +54,7 @@ def _round_components(block: dict[str, Any], rounding: Rounding, process: Proces
     kind = CIRCUITS.index(block.get("circuit", "negation"))
     components, before = process.components[kind], dict(block["q"])
     for name in components.resistors:
-        if len(grid := rounding.grid(*components.ranges[name])):
+        if len(grid := rounding.grid(min(components.ranges[name]), max(components.ranges[name]))):
             block["q"][name] = float(grid[np.abs(np.log(grid / before[name])).argmin()])
     sizings = np.array([components.sizing(before), components.sizing(block["q"])], np.float32)
     old, new = characterise(process.parts.surrogates, np.full(2, kind), sizings)[:, : eta_count(kind)]
@@ -89,7 +89,7 @@ def _repaired(
             score = scored(circuit.repeated(siemens))
             if score[0] >= wanted:
                 return steps
-            steps, moved = trials[score.argmax()], moved or score.argmax() > 0
+            steps, moved = trials[score.argmax()], moved or bool(score.argmax())
         if not moved:
             break
     return steps

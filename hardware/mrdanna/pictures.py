@@ -23,7 +23,8 @@ def network_graph(design: MrdannaBlueprint) -> Drawing:
         for depth, layer in enumerate(layers)
         for at, neuron in enumerate(layer)
     }
-    leaving, fed = defaultdict(list), {own.target for own in design.synapses}
+    leaving: dict[int, list[str]] = defaultdict(list)
+    fed = {own.target for own in design.synapses}
     for own in sorted(design.synapses, key=lambda own: abs(own.weight)):
         leaving[own.source].insert(0, f"n{own.target} {own.weight:+d}@{own.delay}")
         colour, width = BLUE if own.weight > 0 else ORANGE, 0.4 + abs(own.weight) / 4

@@ -63,7 +63,8 @@ def _property(name: str, index: int, least: int, most: int) -> dict[str, Any]:
 
 def _refractory(design: MrdannaBlueprint) -> list[int]:
     """Return the neurons at which charge may arrive in the cycle after they fire. Bit c of a mask is cycle c."""
-    may_fire, may_get = defaultdict(int, {own.neuron: 1 for own in design.inputs}), defaultdict(int)
+    may_get = {own.id: 0 for own in design.neurons}
+    may_fire = may_get | {own.neuron: 1 for own in design.inputs}
     for _ in range(design.cycles):
         before = dict(may_fire)
         for own in design.synapses:

@@ -75,7 +75,7 @@ class MrdannaViews(Views[MrdannaBlueprint]):
     def graph(self) -> "nx.DiGraph[Any]":
         import networkx as nx  # noqa: PLC0415 (slow to import)
 
-        graph = nx.DiGraph(hardware="mrdanna", cycles=self.design.cycles)
+        graph: nx.DiGraph[Any] = nx.DiGraph(hardware="mrdanna", cycles=self.design.cycles)
         graph.add_nodes_from(self._neurons().items())
         for entry in self.design.inputs:
             graph.add_node(entry.neuron, **entry.model_dump(exclude={"neuron"}, exclude_none=True))

@@ -1,6 +1,6 @@
 """Many printed circuits as a few arrays, which is what the simulator takes."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -41,11 +41,12 @@ class Circuits(NamedTuple):
         """Return a single circuit once for each row of conductances."""
         count, nodes, branches = len(siemens), len(self.kind), len(self.source)
         starts = self.branch_start[:-1] + branches * np.arange(count)[:, None]
+        same: dict[str, Any] = {name: np.concatenate([getattr(self, name)] * count) for name in _SAME_IN_COPIES}
         return self._replace(
             node_start=nodes * np.arange(count + 1),
             branch_start=np.append(starts, count * branches),
             siemens=siemens.ravel(),
-            **{name: np.concatenate([getattr(self, name)] * count) for name in _SAME_IN_COPIES},
+            **same,
         )
 
 

@@ -39,9 +39,8 @@ def netlist(design: PrintedBlueprint) -> str:
         lines += _card(f".subckt ec_{circuit} in out params: {_parameters(block)}")
         lines += [f"Bcurve out 0 V={_CURVES[circuit]}", f".ends ec_{circuit}", ""]
 
-    lines += _card(
-        " ".join([".subckt design", *(node[own.name] for own in design.inputs), *map(node.get, design.outputs)])
-    )  # type: ignore[list-item]
+    pins = [*(own.name for own in design.inputs), *design.outputs]
+    lines += _card(" ".join([".subckt design", *(node[name] for name in pins)]))
     lines.append("Vbias bias 0 1")
     for at, negation in enumerate(design.negations):
         source = node[negation.source]

@@ -74,7 +74,8 @@ class PrintedViews(Views[PrintedBlueprint]):
     def graph(self) -> "nx.DiGraph[Any]":
         import networkx as nx  # noqa: PLC0415 (slow to import)
 
-        design, graph = self.design, nx.DiGraph(hardware="printed")
+        design = self.design
+        graph: nx.DiGraph[Any] = nx.DiGraph(hardware="printed")
         for own in design.inputs:
             graph.add_node(own.name, role="input", **own.model_dump(exclude={"name"}, exclude_none=True))
         for negation in design.negations:

@@ -159,7 +159,7 @@ def drawing_chart(drawing: Drawing) -> Figure:
             points, colours, widths, opacities = zip(*lines, strict=True)
             axes.add_collection(
                 LineCollection(points, colors=colours, linewidths=widths, alpha=opacities, zorder=layer)
-            )  # type: ignore[arg-type]
+            )
     for x, y, wide, high, fill, radius, outline in drawing.boxes:
         style = f"round,pad=0,rounding_size={radius}"
         axes.add_artist(FancyBboxPatch((x - wide / 2, y - high / 2), wide, high, style, fc=fill, ec=outline, zorder=2))

@@ -46,7 +46,9 @@ class IslandWorker:
         if key not in self._problems:
             self._problems = {**dict(list(self._problems.items())[-2:]), key: pickle.loads(ray.get(parcel[0]))}
         problem, arguments = self._problems[key], pickle.loads(job)
-        return pickle.dumps(advance(problem, *arguments) if arguments else warm_up(problem), pickle.HIGHEST_PROTOCOL)
+        if not arguments:
+            warm_up(problem)
+        return pickle.dumps(arguments and advance(problem, *arguments), pickle.HIGHEST_PROTOCOL)
 
 
 @dataclass
@@ -118,7 +120,7 @@ class Actors:
             return bool
 
     def _hire(self) -> None:
-        actor = self._class.remote()
+        actor: Any = self._class.remote()
         self._actors.add(actor)
         self._watch(actor, None, actor.version.remote())
 

@@ -39,7 +39,7 @@ def _users_modules() -> list[ModuleType]:
     """Return the imported modules that are Python files outside any installation."""
     installed = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
     found = []
-    for name, module in list(sys.modules.items()):
+    for name, module in sys.modules.copy().items():
         file = vars(module).get("__file__") if isinstance(module, ModuleType) else None
         if not file or not file.endswith(".py") or name != module.__name__ or name.partition(".")[0] in _OURS:
             continue

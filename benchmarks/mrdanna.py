@@ -1,0 +1,78 @@
+"""Spiking networks beside Schuman et al.: python -m benchmarks.mrdanna DATA_FOLDER
+
+The runs go to results/. Those of the paper's algorithm are not repeated if they are there already.
+"""
+
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+import evocircuit as ec
+from benchmarks.measuring import markdown
+
+FOLDER, SEEDS, EONS_SEEDS = Path("results/mrdanna"), 5, 4
+
+
+class Case(NamedTuple):
+    """A data set, the synapses that we allow, and the size at which the front is read."""
+
+    file: str
+    most: int
+    small: int
+
+
+CASES = {"MAGIC": Case("magic.csv.gz", 128, 50), "Satellite": Case("satellite.csv", 300, 90)}
+
+
+def default_search(data: Path) -> pd.DataFrame:
+    """Return the medians over seeds. The small design is picked from the front without its test accuracy."""
+    medians = {}
+    for name, case in CASES.items():
+        rows = []
+        for seed in range(SEEDS):
+            settings, start = {"fitness": "AS", "max": {"synapses": case.most}, "seed": seed}, time.perf_counter()
+            result = ec.evolve(data / case.file, hardware="mrdanna", progress=False, **settings)
+            seconds = time.perf_counter() - start
+            best, front = result.metrics, result.front
+            small = front.loc[front.accuracy.where(front.synapses <= case.small, 0).idxmax()]
+            all_neurons = (
+                best["neurons"] + result.best.to_dict()["task"]["input_neurons"] - len(result.best.to_dict()["inputs"])
+            )
+            rows.append(
+                {
+                    "test accuracy": best["test"]["accuracy"],
+                    **{key: best[key] for key in ("synapses", "neurons", "cycles", "cores")},
+                    "seconds": seconds,
+                    "small design: test accuracy": small.test_accuracy,
+                    "small design: synapses": small.synapses,
+                    "nJ as built": best["energy_nj"],
+                    "nJ in the paper's accounting": best["paper_energy_nj"],
+                    "factor from dropped inputs": all_neurons / best["neurons"],
+                    "factor from fewer cycles": best["paper_energy_nj"]
+                    / best["energy_nj"]
+                    * best["neurons"]
+                    / all_neurons,
+                }
+            )
+        medians[name] = pd.DataFrame(rows).median()
+        medians[name]["seconds, at most"] = max(row["seconds"] for row in rows)
+    return pd.DataFrame(medians)
+
+
+def eons(data: Path) -> None:
+    """Print the paper's experiment, with the differences from `A`."""
+    for name, case in CASES.items():
+        settings = {"hardware": "mrdanna", "preset": "eons", "seeds": EONS_SEEDS, "out": FOLDER / f"{name}-eons"}
+        comparison = ec.compare(data / case.file, ["A", "AS", "AE", "ASE"], **settings)
+        metrics = ["test_accuracy", "neurons", "synapses", "paper_energy_nj", "seconds"]
+        print(name, markdown(comparison.runs.groupby("variant", sort=False)[metrics].mean()), sep="\n")
+        print(comparison.summary(metrics=["test_accuracy", "synapses"]).round(4))
+
+
+if __name__ == "__main__":
+    ec.evolve("iris", hardware="mrdanna", generations=2, progress=False)  # so that no timed run compiles
+    print(markdown(default_search(Path(sys.argv[1], "eons"))), flush=True)
+    eons(Path(sys.argv[1], "eons"))
