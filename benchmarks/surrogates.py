@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hardware.printed.curves import CIRCUITS
-from hardware.printed.fitting.table import gap_v, read_table, sweep
+from hardware.printed.fitting.table import gap_v, spice_table, sweep
 from hardware.printed.process import ProcessChanges, process_of
 from hardware.printed.surrogate import POWER, characterise
 
@@ -18,7 +18,7 @@ def main(spice: Path) -> None:
     theirs = pd.read_csv(spice / "surrogate_baseline.csv").set_index(["circuit", "target"]).mae
     print("| Circuit | Curve, mV | The authors' | Power, nW | The authors' |\n|---|---|---|---|---|")
     for kind, circuit in enumerate(CIRCUITS):
-        table = read_table(spice, circuit)
+        table = spice_table(kind, pd.read_csv(spice / f"{circuit}.csv.gz"))
         ours = characterise(surrogates, np.full(len(table.eta), kind), table.sizing.astype(np.float32))
         volts = gap_v(sweep(kind, ours), sweep(kind, table.eta))[table.rows.split == "test"].mean()
         watts = np.abs(ours[:, POWER] - table.rows.power_w)[table.rows.power_split == "test"].mean()

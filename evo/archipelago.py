@@ -61,4 +61,4 @@ def warm_up(problem: Problem) -> None:
     settings = problem.settings.model_copy(update={"population": 2, "islands": 1, "migrate_every": 2})
     rows = problem.train.sample(1, problem.rng(0, 0))
     small = replace(problem, settings=settings, goal=Goal(Term("accuracy")), train=rows, choice=rows, founders=None)
-    advance(small, empty_island(small, 0), 2)
+    advance(replace(small, pointless=lambda: True), empty_island(small, 0), 2)

@@ -1,5 +1,6 @@
 """All that stays fixed during a search."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +21,7 @@ class Problem:
     train: Rows
     choice: Rows  # the rows on which designs are chosen for the front
     founders: Genomes | None = None  # from another run, to start from
+    pointless: Callable[[], bool] = bool  # whether a generation's result will be thrown away, so it may end early
 
     def rng(self, island: int, generation: int) -> np.random.Generator:
         """Return the random numbers of one generation. Those of generation 0 are for measuring the front."""

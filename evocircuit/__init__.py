@@ -18,11 +18,14 @@ if TYPE_CHECKING:
     from runs.comparing.launch import compare
     from runs.design import Design
     from runs.estimator import CircuitClassifier
-    from runs.launch import evolve
+    from runs.launch import evolve, train
     from runs.neat_genome import CircuitGenome
+    from runs.process_fitting import fit_process, sample_process
     from runs.report import plots
     from runs.result import Result
     from runs.resuming import resume
+    from runs.splitting.launch import split
+    from runs.splitting.result import SplitResult
 
 __all__ = [
     "CircuitClassifier",
@@ -32,13 +35,18 @@ __all__ = [
     "EvocircuitError",
     "InputError",
     "Result",
+    "SplitResult",
     "TermError",
     "compare",
     "evolve",
+    "fit_process",
     "plots",
     "resume",
+    "sample_process",
+    "split",
     "term",
     "terms",
+    "train",
 ]
 
 # Names load on first use, so that `evocircuit --help` does not wait for numba and pandas.
@@ -50,13 +58,18 @@ _HOMES = {
     "EvocircuitError": "hardware.errors:EvocircuitError",
     "InputError": "hardware.errors:InputError",
     "Result": "runs.result:Result",
+    "SplitResult": "runs.splitting.result:SplitResult",
     "TermError": "fitness.expression:TermError",
     "compare": "runs.comparing.launch:compare",
     "evolve": "runs.launch:evolve",
+    "fit_process": "runs.process_fitting:fit_process",
     "plots": "runs.report.plots",
     "resume": "runs.resuming:resume",
+    "sample_process": "runs.process_fitting:sample_process",
+    "split": "runs.splitting.launch:split",
     "term": "fitness.expression:term",
     "terms": "fitness.expression:terms",
+    "train": "runs.launch:train",
 }
 
 

@@ -6,6 +6,7 @@ from importlib import metadata
 from typing import Any
 
 _DATA_HELP = "a table (CSV with any separator, .gz or .xlsx), or iris, wine, breast_cancer or digits"
+_PROCESS_HELP = "your own printing process, from fit-process"
 _DESIGN_HELP = "a design file, or a run folder for its best design"
 
 
@@ -53,7 +54,8 @@ def _add_task(parser: argparse.ArgumentParser, fitness_action: str = "store") ->
     add("--chronological", action="store_const", const=True, help="split in row order")
     add = parser.add_argument_group("search").add_argument
     add("--hardware", metavar="printed|mrdanna", help="the hardware family")
-    add("--preset", metavar="thesis|eons", help="the published search in place of ours")
+    add("--preset", metavar="thesis|gradient|eons", help="a published search in place of ours")
+    add("--process", metavar="FILE", help=_PROCESS_HELP)
     add(
         "--fitness",
         action=fitness_action,
@@ -72,6 +74,39 @@ def _add_start(parser: argparse.ArgumentParser, out_help: str = "an unused folde
     parser.add_argument("--out", metavar="DIR", help=f"{out_help} (default: a new one under results/)")
     parser.add_argument("--config", metavar="FILE", help="a TOML file of settings, or a neat-python config file")
     parser.add_argument("--start-from", action="append", metavar="PATH", help="a run folder or a design to begin with")
+
+
+def _add_training(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("gradient training").add_argument
+    add("--layers", metavar="N,N", help="the neurons of each hidden layer (default: 3)")
+    add("--epochs", type=int, metavar="N", help="the most gradient steps")
+    add("--penalty-weights", metavar="W,W", help="these train as one batch")
+    add("--device", metavar="cpu|cuda", help="where torch trains")
+
+
+def _add_split(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("tasks", nargs="+", metavar="DATA", help="a table for each task")
+    add("--mask", metavar="PATH", help="an existing mask, which stays as it is")
+    add("--keep", type=float, metavar="SHARE", help="of the individual circuits' accuracy (default: 0.99)")
+    add("--out", metavar="DIR", help="an unused folder (default: a new one under results/)")
+    add("--config", metavar="FILE", help="a TOML file of settings")
+    add("--target", metavar="COLUMN", help="the labels (default: `label`, or else the last column)")
+    add("--process", metavar="FILE", help=_PROCESS_HELP)
+    add("--seed", type=int, metavar="N", help="decides the splits and the training (default: 0)")
+    add("--set", type=_assignment, action="append", default=[], metavar="KEY=VALUE", help="any other setting")
+    add("--quiet", action="store_true", help="show no notes")
+    _add_training(parser)
+    _add_conditions(parser)
+
+
+def _add_fit_process(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("recipe", metavar="RECIPE", help="a TOML file that names your tables, areas and ranges")
+    add("--out", metavar="FILE", help="the process file (default: the recipe's name with .json), or the sample's CSV")
+    add("--data", metavar="DIR", help="where the tables are (default: beside the recipe)")
+    add("--sample", metavar="CIRCUIT", help="fit nothing, but write component values to simulate for this circuit")
+    add("--count", type=int, metavar="N", help="designs in the sample (default: 1024)")
 
 
 def _add_export(parser: argparse.ArgumentParser) -> None:
@@ -109,6 +144,12 @@ def make_parser() -> argparse.ArgumentParser:
     _add_task(run)
     _add_execution(run, "search for this long")
 
+    train = command("train", "train printed circuits by gradient, or fine-tune the design in --start-from")
+    _add_start(train)
+    _add_training(train)
+    _add_task(train)
+    _add_execution(train, "start no batch after this long")
+
     resume = command("resume", "go on with a run, or extend a finished one")
     resume.add_argument("folder", metavar="DIR")
     _add_execution(resume, "search for this much longer")
@@ -132,7 +173,7 @@ def make_parser() -> argparse.ArgumentParser:
     _add_task(compare, "append")
     _add_execution(compare, "search for this long in each run")
 
-    command("show", "describe a run or a comparison").add_argument("folder", metavar="DIR")
+    command("show", "describe a run, a comparison or a mask").add_argument("folder", metavar="DIR")
     command("report", "write report.html for a run or a comparison").add_argument("folder", metavar="DIR")
     _add_design_and_data(command("predict", "write the class of each row as CSV"))
 
@@ -148,6 +189,8 @@ def make_parser() -> argparse.ArgumentParser:
     evaluate.add_argument("--json", action="store_true", help="write JSON")
     _add_conditions(evaluate)
 
+    _add_split(command("split", "design one mask for many tasks, and the reprints for each"))
+    _add_fit_process(command("fit-process", "make a printing process from your SPICE runs or measurements"))
     _add_export(command("export", "write a design for other people and tools"))
     verify = command("verify", "run a design in ngspice, and fail if that is 1 mV or more from our simulator")
     _add_design_and_data(verify)

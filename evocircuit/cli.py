@@ -13,7 +13,7 @@ from typing import Any
 import evocircuit as ec
 from evocircuit.arguments import make_parser
 from hardware.errors import EvocircuitError, InputError
-from runs.layout import BEST, COMPARISON
+from runs.layout import BEST, COMPARISON, MASK
 
 _TOLERANCE_V = 1e-3
 
@@ -55,7 +55,7 @@ def _settings(options: dict[str, Any]) -> dict[str, Any]:
     options["progress"] = not options.pop("quiet")
     for key, value in assignments:
         table, dot, entry = key.partition(".")
-        if table in ("data", "folder", "terms", "progress", "callbacks", "sweep"):
+        if table in ("data", "folder", "terms", "progress", "callbacks", "sweep", "tasks"):
             raise InputError(f"{table!r} is not a setting.")
         known = options.get(table)
         options[table] = {**(known if isinstance(known, dict) else {}), entry: value} if dot else value
@@ -66,6 +66,23 @@ def _settings(options: dict[str, Any]) -> dict[str, Any]:
 
 def _run(data: str, **options: Any) -> None:
     print(ec.evolve(data, **_settings(options)))
+
+
+def _train(data: str, **options: Any) -> None:
+    print(ec.train(data, **_settings(options)))
+
+
+def _split(tasks: list[str], **options: Any) -> None:
+    print(ec.split(tasks, **{key: value for key, value in _settings(options).items() if key != "progress"}))
+
+
+def _fit_process(recipe: str, out: str | None = None, sample: str | None = None, **options: Any) -> None:
+    if sample is not None:
+        table = ec.sample_process(recipe, sample, options.get("count", 1024))
+        table.to_csv(out or sys.stdout, index=False, mode="x")
+        return
+    errors = ec.fit_process(recipe, out or Path(recipe).with_suffix(".json"), options.get("data"))
+    print(errors.to_string(float_format="{:.3g}".format))
 
 
 def _resume(folder: str, **options: Any) -> None:
@@ -79,7 +96,10 @@ def _compare(data: str, **options: Any) -> None:
 def _show(folder: str) -> None:
     from runs.summary import run_summary
 
-    print(ec.Comparison(folder) if Path(folder, COMPARISON).exists() else run_summary(Path(folder)))
+    if Path(folder, COMPARISON).exists():
+        print(ec.Comparison(folder))
+    else:
+        print(ec.SplitResult(folder) if Path(folder, MASK).exists() else run_summary(Path(folder)))
 
 
 def _report(folder: str) -> None:
@@ -124,6 +144,19 @@ def _verify(design: str, data: str, **options: Any) -> None:
 
 
 _COMMANDS: dict[str, Any] = {
-    command.__name__[1:]: command
-    for command in (_run, _resume, _compare, _show, _report, _predict, _evaluate, _export, _verify)
+    command.__name__[1:].replace("_", "-"): command
+    for command in (
+        _run,
+        _train,
+        _split,
+        _fit_process,
+        _resume,
+        _compare,
+        _show,
+        _report,
+        _predict,
+        _evaluate,
+        _export,
+        _verify,
+    )
 }

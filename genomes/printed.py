@@ -3,7 +3,8 @@
 A node gene holds the ground and bias conductances, then a sizing for each of the four activation circuits.
 An edge gene holds one conductance, negative for a negated source. Conductances count relative to the largest of
 their crossbar; one that is too small to print beside it is absent. The first traits size the negation circuits;
-the others steer the local search.
+the others steer the local search. A pointer to a circuit that the process lacks moves on to the next, and without
+negation circuits the sign has no meaning.
 """
 
 from typing import NamedTuple
@@ -132,7 +133,7 @@ def _add_node(parts: Parts, circuits: Circuits, circuit: int, kind: int, sizing:
 
 @kernel
 def _decode(parts: Parts, columns: Ints, genomes: Genomes, notes: _Notes, circuits: Circuits) -> None:
-    inputs, circuits.branch_start[0] = circuits.inputs, 0
+    inputs, can_negate, circuits.branch_start[0] = circuits.inputs, parts.available[NEGATION], 0
     for genome in range(len(genomes.traits)):
         first, stop = genomes.node_start[genome], genomes.node_start[genome + 1]
         _find_printed(parts, inputs, genomes, genome, notes)
@@ -143,10 +144,12 @@ def _decode(parts: Parts, columns: Ints, genomes: Genomes, notes: _Notes, circui
             edges = range(notes.first_edge[own], notes.first_edge[own + 1])
             for edge in edges:
                 source = notes.source[edge]
-                if source >= 0 and genomes.edge_values[edge, 0] < 0 and not notes.signal[1, source]:
+                if source >= 0 and can_negate and genomes.edge_values[edge, 0] < 0 and not notes.signal[1, source]:
                     node, notes.signal[1, source] = _add_node(parts, circuits, genome, NEGATION, genomes.traits[genome])
                     _add_branch(circuits, node, notes.signal[0, source], 1.0)
             kind, values = genomes.node_kind[first + own], genomes.node_values[first + own]
+            while not parts.available[kind]:
+                kind = (kind + 1) % NEGATION
             smallest = notes.smallest[own]
             sizing, scale = values[columns[kind] : columns[kind + 1]], parts.min_siemens / smallest
             node, notes.signal[0, inputs + own] = _add_node(parts, circuits, genome, kind, sizing)
@@ -156,7 +159,7 @@ def _decode(parts: Parts, columns: Ints, genomes: Genomes, notes: _Notes, circui
             for edge in edges:
                 source, value = notes.source[edge], genomes.edge_values[edge, 0]
                 if source >= 0:
-                    _add_branch(circuits, node, notes.signal[int(value < 0), source], abs(value) * scale)
+                    _add_branch(circuits, node, notes.signal[int(can_negate and value < 0), source], abs(value) * scale)
             if circuits.branch_start[node + 1] == circuits.branch_start[node]:
                 _add_branch(circuits, node, GROUND, parts.min_siemens)  # a gate must not float
         for output, key in enumerate(genomes.output_key[genome]):

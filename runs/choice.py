@@ -11,10 +11,12 @@ import numpy as np
 import pandas as pd
 
 from evo.archipelago import common_front
+from evo.family import family_class
 from evo.front import fittest, objectives_of, pareto_set
 from evo.problem import Problem
+from evo.settings import SearchSettings
 from fitness.expression import Term
-from fitness.goal import OVER_BUDGET
+from fitness.goal import OVER_BUDGET, Goal
 from genomes.genes import concatenate
 from hardware.arrays import Floats, Ints
 from hardware.design import Blueprint
@@ -34,13 +36,33 @@ _CHOOSING, _REPORTING = 1, 2  # streams of random numbers that the search has no
 
 
 def write_choice(folder: Path, problem: Problem, dataset: Dataset, state: State, reason: str) -> None:
-    """Write best.json, designs/, front.csv and, last, result.json."""
+    """Write the designs of a search."""
     family, settings, header = problem.family, problem.settings, dataset.description.header()
     genomes = concatenate([common_front(problem, state.islands).genomes, family.smallest()])
     blueprints = [family.blueprint(genomes.take([at]), header) for at in range(genomes.size)]
-    rows = choice_rows(dataset, settings)
+    facts = {"generations": state.generation, "evaluations": state.generation * settings.population}
+    write_result(
+        folder,
+        blueprints,
+        problem.goal,
+        settings,
+        dataset,
+        facts | {"seconds": round(state.seconds, 3), "stopped": reason},
+    )
+
+
+def write_result(
+    folder: Path,
+    blueprints: Sequence[Blueprint],
+    goal: Goal,
+    settings: SearchSettings,
+    dataset: Dataset,
+    facts: Mapping[str, Any],
+) -> None:
+    """Choose among designs, and write best.json, designs/, front.csv and, last, result.json with these `facts`."""
+    family, rows = family_class(blueprints[0].hardware), choice_rows(dataset, settings)
     measured = _measure(blueprints, dataset, rows, (settings.seed, _CHOOSING, 0), copies_for(10 * len(rows), 256))
-    score = problem.goal.score(measured)
+    score = goal.score(measured)
     if score.max() <= OVER_BUDGET:
         raise EvocircuitError(f"No design is within the budgets. To search on: evocircuit resume {folder} --time 60")
     guessing = np.bincount(dataset.labels[rows]).max() / len(rows)
@@ -48,7 +70,7 @@ def write_choice(folder: Path, problem: Problem, dataset: Dataset, state: State,
 
     names = [f"{DESIGNS}/{at:02d}.json" for at in range(len(front))]
     table = pd.DataFrame({"design": names, "best": front == best, "fitness": score[front]})
-    for name, term in ({name: Term(name) for name in family.terms} | problem.goal.own_terms()).items():
+    for name, term in ({name: Term(name) for name in family.terms} | goal.own_terms()).items():
         table[name] = term.value(measured)[front]
 
     def reported(designs: Iterable[int], rows: Ints) -> Measurements:
@@ -63,14 +85,12 @@ def write_choice(folder: Path, problem: Problem, dataset: Dataset, state: State,
     if len(rows := dataset.rows_of(TEST)):
         table["test_accuracy"] = reported(front, rows)["accuracy"]
     result |= {name: float(measured[name][best]) for name in family.sizes}
-    result |= {"fitness": float(score[best]), "generations": state.generation}
-    result |= {"evaluations": state.generation * settings.population, "seconds": round(state.seconds, 3)}
 
     for outdated in (RESULT, REPORT):
         (folder / outdated).unlink(missing_ok=True)
     _write_designs(folder, dict(zip([BEST, *names], (blueprints[at] for at in (best, *front)), strict=True)))
     write_text(folder / FRONT, table.to_csv(index=False))
-    write_json(folder / RESULT, {**result, "stopped": reason})
+    write_json(folder / RESULT, {**result, "fitness": float(score[best]), **facts})
 
 
 def _choose(score: Floats, objectives: Floats, guessing: float) -> tuple[int, Ints]:

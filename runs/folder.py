@@ -38,6 +38,7 @@ class RunRecord(Strict):
     encoding: Any
     versions: dict[str, str]
     cpu: str
+    resumable: bool = True  # not if the design is tied to a mask
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,14 @@ def machine() -> dict[str, Any]:
     return {"versions": {**versions, "python": platform.python_version()}, "cpu": llvm.get_host_cpu_name()}
 
 
+def folder_name(name: str) -> str:
+    """Return a user's name in letters that any file system takes."""
+    return re.sub(r"[^\w-]+", "_", name)[:60] or "run"
+
+
 def new_folder(data_name: str) -> Path:
     """Make and return the first unused folder for this data under results/."""
-    stem = re.sub(r"[^\w-]+", "_", data_name.partition(".")[0]) or "run"
+    stem = folder_name(data_name.partition(".")[0])
     for number in itertools.count(1):
         folder = Path("results", stem if number == 1 else f"{stem}-{number}")
         try:

@@ -8,11 +8,14 @@ from typing import Any, NamedTuple
 
 from evo.family import family_class
 from fitness.goal import Goal
+from hardware.errors import InputError
+from hardware.views import need_torch
 from runs.checkpoint import first_state
 from runs.config import read_config
 from runs.data.dataset import prepare
 from runs.data.split import SPLITS, TRAIN
 from runs.data.table import Data
+from runs.design import Design
 from runs.folder import Inputs, RunRecord, check_unused, machine, new_folder, sole_writer, write_inputs
 from runs.founders import Source, read_ancestry
 from runs.layout import CHECKPOINTS, DATA, FOUNDERS, HISTORY, RUN, SPLIT
@@ -63,6 +66,22 @@ def evolve(
     return Result(begin(Sources(data, labels, start_from), *settle(given, fitness, terms), out, host))
 
 
+def train(data: Data, target: Any = None, **arguments: Any) -> Result:
+    """Train printed circuits by gradient, as the thesis does. It is `evolve` with the preset `gradient`.
+
+    With `start_from`, that design is fine-tuned, or the best design of that run.
+    """
+    need_torch()
+    if isinstance(start := arguments.get("start_from"), Result):
+        arguments["start_from"] = start.best
+    elif start is not None:
+        sources = start if isinstance(start, list | tuple) else [start]
+        arguments["start_from"] = [Design.load(own) if isinstance(own, str | os.PathLike) else own for own in sources]
+    if arguments.get("hardware", "printed") != "printed" or arguments.get("preset", "gradient") != "gradient":
+        raise InputError("`train` is for printed circuits, and takes no other preset.")
+    return evolve(data, target, **{**arguments, "preset": "gradient"})
+
+
 def gather(
     config: str | os.PathLike[str] | None, settings: Mapping[str, Any], target: Any
 ) -> tuple[dict[str, Any], Any]:
@@ -105,6 +124,8 @@ def prepare_inputs(sources: Sources, settings: Settings, goal: Goal, host: Host)
     data, labels, start_from = sources
     ancestry = read_ancestry(start_from, settings.task.hardware)
     earlier = ancestry.run.record if ancestry.run else None
+    if earlier and restore(earlier.settings).flat().get("process") != settings.flat().get("process"):
+        raise InputError("The run to start from has another printing process. Give the same one with --process.")
     dataset = prepare(data, labels, settings.data, settings.search.seed, earlier.description if earlier else None)
     dataset, description = ancestry.with_earlier_split(dataset), dataset.description
     rows = ", ".join(f"{len(dataset.rows_of(split))} {name}" for split, name in enumerate(SPLITS))

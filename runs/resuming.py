@@ -46,7 +46,10 @@ def resume(
 
 def go_on(folder: Path, fitness: object, terms: Iterable[object], changes: Mapping[str, Any], host: Host) -> None:
     """Take a run from its latest checkpoint to its end."""
-    read_record(folder)
+    if not read_record(folder).resumable:
+        raise InputError(
+            f"The design in {folder} belongs to a mask. For a new run from it, use --start-from its best.json."
+        )
     with sole_writer(folder):
         inputs = read_inputs(folder)
         settings = _changed(inputs.record, changes)

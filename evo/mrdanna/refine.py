@@ -21,6 +21,7 @@ from hardware.random import new_key
 
 _STAGES = 10
 _MOST_BINS = 1000
+_MOST_WORK = 480  # synapses times outputs. Past it a child gets fewer moves per synapse, so that runs stay short
 _WEIGHT = 256  # of a row of the rarest class
 
 
@@ -66,7 +67,8 @@ class Refiner:
         price = one_row * habits.price * np.array([1, habits.neuron_price, 1e-3])
         surcharge, stream = np.ones(len(SIZES)), np.array([new_key(rng), 0])
         for heat in np.geomspace(habits.heat, 0.2, _STAGES):
-            moves = int(effort * self.settings.anneal_moves * (20 + work.tally[SYNAPSES]) / _STAGES)
+            size = min(20 + work.tally[SYNAPSES], _MOST_WORK / len(rows.per_class))
+            moves = int(effort * self.settings.anneal_moves * size / _STAGES)
             anneal(work, rules, loss, Plan(moves, heat * price[0], one_row, price, surcharge, most), stream)
         return genome_of_draft(work.draft, self.columns, traits)
 

@@ -34,7 +34,7 @@ class Catalogue:
         width = rise.sum(axis=1) ** 2 / np.maximum((rise**2).sum(axis=1), 1e-9)
         # Favour a large swing that is spread over many volts of input.
         worth = ((width * rise.sum(axis=1)) ** 6).reshape(-1, BALLS)
-        self._odds = (worth / worth.sum(axis=1, keepdims=True)).ravel()
+        self._odds = (worth / worth.sum(axis=1, keepdims=True)).ravel() * parts.available[self.kind]
 
     def draw(self, kind_odds: tuple[float, ...], allowed: Bools, rng: np.random.Generator) -> Entry | None:
         """Return one of the allowed entries, if there is any."""

@@ -17,6 +17,7 @@ from genomes.printed import decode, printed_schema, sizing_columns
 from genomes.printed_draft import Draft, draft_of_circuit, draft_of_genome, genome_of_draft
 from hardware.arrays import Floats, Ints
 from hardware.design import Blueprint, Feature
+from hardware.errors import InputError
 from hardware.lanes import LANES
 from hardware.measurements import ACCURACY_TERMS, Measurements
 from hardware.printed.circuits import COSTS
@@ -24,9 +25,10 @@ from hardware.printed.design import PrintedBlueprint, parts_record
 from hardware.printed.effects import Conditions, draw
 from hardware.printed.forward import Rows, pack_rows
 from hardware.printed.inputs import Input, input_volts, learn_inputs
-from hardware.printed.process import ProcessChanges, process_of
+from hardware.printed.process import process_of
 from hardware.printed.simulate import measure
 from hardware.strict import Strict
+from hardware.views import need_torch
 
 _REFINEMENT_SLOTS = 257  # draws per copy, which each gradient step deals to the parts in another way
 
@@ -63,9 +65,12 @@ class Printed:
         return pack_rows(input_volts(self.inputs, values), labels, self.schema.outputs)
 
     def smallest(self) -> Genomes:
-        return self._genomes([bare_draft(self.schema, self.process.parts, kind) for kind in range(self.schema.kinds)])
+        kinds = np.flatnonzero(self.process.parts.available[: self.schema.kinds]).tolist()
+        return self._genomes([bare_draft(self.schema, self.process.parts, kind) for kind in kinds])
 
     def start(self, problem: Problem, count: int, rng: np.random.Generator) -> Genomes:
+        if self.settings.epochs:
+            return self._trained(problem, count, rng)
         if not self.settings.refine_steps:
             return unconnected(self.schema, count, rng)
         moves, widths = (
@@ -75,6 +80,8 @@ class Printed:
         return self._genomes([first_draft(self.schema, moves, int(hidden)) for hidden in widths])
 
     def improve(self, problem: Problem, children: Genomes, elites: int, rng: np.random.Generator) -> Genomes:
+        if self.settings.epochs and elites < children.size:
+            return concatenate([children.take(range(elites)), self._trained(problem, children.size - elites, rng)])
         if not self.settings.refine_steps or elites == children.size:
             return children
         moves = self._moves(problem, problem.goal.balanced, rng)
@@ -93,17 +100,29 @@ class Printed:
     def blueprint(self, genome: Genomes, header: Mapping[str, Any]) -> Blueprint:
         parts = parts_record(decode(self.process, self.schema, genome), self.process, self.inputs)
         conditions = self.settings.model_dump(include=set(Conditions.model_fields))
-        process = self.settings.model_dump(include=set(ProcessChanges.model_fields))
+        process = self.settings.for_design()
         record = {"format": 1, "hardware": "printed", **header, **parts, "conditions": conditions, "process": process}
         return PrintedBlueprint.model_validate(record)
 
     def genome(self, blueprint: PrintedBlueprint) -> Genomes:
+        if blueprint.process.process != self.settings.process:
+            raise InputError("A design to start from has another printing process. Give the same one with --process.")
         return self._genomes([draft_of_circuit(blueprint.circuits(self.inputs), self.schema.traits)])
 
     rounded = staticmethod(rounded)
 
     def _genomes(self, drafts: list[Draft]) -> Genomes:
         return concatenate([genome_of_draft(draft, self._columns) for draft in drafts])
+
+    def _trained(self, problem: Problem, count: int, rng: np.random.Generator) -> Genomes:
+        need_torch()
+        from evo.gradient.population import trained  # noqa: PLC0415 (torch is optional)
+
+        founders, given = problem.founders, []
+        for at in range(0 if founders is None else min(founders.size, problem.settings.island_size(0) // 2)):
+            assert founders is not None
+            given.append(draft_of_circuit(decode(self.process, self.schema, founders.take([at])), self.schema.traits))
+        return self._genomes(trained(problem, self.settings, self.process, given, count, rng))
 
     def _moves(self, problem: Problem, balanced: bool, rng: np.random.Generator) -> Moves:
         settings, rows = self.settings, problem.train

@@ -1,17 +1,19 @@
 """The settings that only printed circuits have, and their presets."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from evo.gradient.settings import TrainingSettings
 from evo.settings import NO_BLIND_MUTATION
+from hardware.errors import unknown
 from hardware.printed.effects import Conditions
 from hardware.printed.process import ProcessChanges
 
 Move = Literal["add_neuron", "add_neurons", "drop_neuron", "replace_neuron", "negate", "swap_circuit", "swap_outputs"]
 
 
-class PrintedSettings(Conditions, ProcessChanges):
+class PrintedSettings(Conditions, ProcessChanges, TrainingSettings):
     """The defaults here are the thesis's, which has no refinement."""
 
     copies: int = Field(8, ge=1, le=1024, description="Printed copies that score each genome; 8 times more with faults")
@@ -19,6 +21,14 @@ class PrintedSettings(Conditions, ProcessChanges):
     refine_steps: int = Field(0, ge=0, le=100_000, description="Gradient steps that each child gets")
     start_hidden: int = Field(0, ge=0, le=100, description="The most hidden neurons of a starting circuit")
     skip_moves: list[Move] = Field([], description="Changes of structure that children never get")
+
+    @model_validator(mode="after")
+    def _can_be_trained(self) -> Self:
+        if self.epochs and self.activation not in self.process.circuits:
+            raise unknown("activation for this process", self.activation, self.process.circuits.keys() - {"negation"})
+        if not self.epochs and (changed := [key for key, own in TrainingSettings() if getattr(self, key) != own]):
+            raise ValueError(f"The setting {changed[0]!r} is only for `train`, or the preset 'gradient'.")
+        return self
 
 
 def _default_fitness(conditions: Conditions) -> str:
@@ -50,4 +60,15 @@ PRESETS: dict[str, dict[str, Any]] = {
         "max": {"load": 0.1},
     },
     "thesis": {"fitness": "accuracy - cross_entropy"},
+    "gradient": {
+        "fitness": "accuracy - 0.00005*area_mm2",
+        "epochs": 1200,
+        "population": 8,
+        "horizon": 1,
+        "migrate_every": 1,
+        "max_species": 1,
+        "elites": 1,
+        **NO_BLIND_MUTATION,
+        "copies": 16,
+    },
 }

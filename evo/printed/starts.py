@@ -20,7 +20,8 @@ def first_draft(schema: Schema, moves: Moves, hidden: int) -> Draft:
     learn any linear rule without a negation circuit.
     """
     rng, catalogue, refiner = moves.rng, moves.catalogue, moves.refiner
-    draft, rows = bare_draft(schema, refiner.parts, CLIPPED_RELU), refiner.rows
+    frugal = CLIPPED_RELU if refiner.parts.available[CLIPPED_RELU] else int(refiner.parts.available.argmax())
+    draft, rows = bare_draft(schema, refiner.parts, frugal), refiner.rows
     mean = float(rows.volts[0][:, rows.labels[0] >= 0].mean())
     wanted = mean
     if entry := catalogue.draw(OUTPUT_ODDS, schema.outputs * catalogue.power_uw <= refiner.most("power_uw"), rng):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import Field, PositiveFloat, model_validator
+from pydantic import BeforeValidator, Field, PositiveFloat, model_validator
 
 from hardware.arrays import Floats, Ints
 from hardware.design import Blueprint, Feature
@@ -17,13 +17,22 @@ from hardware.printed.effects import LIFETIME_DAYS, Conditions
 from hardware.printed.forward import Rows, pack_rows
 from hardware.printed.inputs import Input, input_volts
 from hardware.printed.process import Process, ProcessChanges, process_of
+from hardware.printed.process_file import Ohm
 from hardware.printed.simulate import measure, output_volts
 from hardware.printed.surrogate import characterise
 from hardware.strict import Strict
 from hardware.units import ohms
 
-Ohm = Annotated[float, Field(ge=1, le=1e12)]
 GROUND_NAME, BIAS_NAME = "0 V", "1 V"
+
+
+def _names_no_file(given: Any) -> Any:
+    if isinstance(given, dict) and isinstance(given.get("process"), str):
+        raise ValueError("a design holds its process itself, and not the name of a file")
+    return given
+
+
+StoredProcess = Annotated[ProcessChanges, BeforeValidator(_names_no_file)]
 
 
 class Resistor(NamedTuple):
@@ -90,7 +99,7 @@ class PrintedBlueprint(Blueprint):
     negations: list[Negation]
     neurons: list[Neuron]
     conditions: Conditions = Field(default_factory=Conditions)
-    process: ProcessChanges = Field(default_factory=ProcessChanges)
+    process: StoredProcess = Field(default_factory=ProcessChanges)
 
     @model_validator(mode="after")
     def _can_be_built(self) -> Self:
@@ -116,10 +125,10 @@ class PrintedBlueprint(Blueprint):
                     raise ValueError(f"Neuron {neuron.name!r} reads {edge.source!r}, which is not listed before it.")
                 if edge.negated and edge.source not in negated:
                     raise ValueError(f"Neuron {neuron.name!r} negates {edge.source!r}, which has no negation circuit.")
-            _check_block(neuron, CIRCUITS.index(neuron.circuit), neuron.name, process)
+            check_block(neuron, CIRCUITS.index(neuron.circuit), neuron.name, process)
             earlier.add(neuron.name)
         for negation in self.negations:
-            _check_block(negation, NEGATION, negation.source, process)
+            check_block(negation, NEGATION, negation.source, process)
         return self
 
     def features(self) -> list[Feature]:
@@ -205,8 +214,11 @@ class PrintedBlueprint(Blueprint):
 BLUEPRINT = PrintedBlueprint
 
 
-def _check_block(block: Block, kind: int, name: str, process: Process) -> None:
+def check_block(block: Block, kind: int, name: str, process: Process) -> None:
+    """Refuse a transistor circuit that the process could not simulate."""
     what, components = f"The {CIRCUITS[kind]} circuit of {name!r}", process.components[kind].ranges
+    if not process.parts.available[kind]:
+        raise ValueError(f"{what} is not one that the design's process has.")
     if set(block.q) != set(components):
         raise ValueError(f"{what} needs exactly these entries in 'q': {listed(components, most=12)}.")
     if len(block.eta) != eta_count(kind):
@@ -223,13 +235,8 @@ def parts_record(circuits: Circuits, process: Process, inputs: Sequence[Input]) 
     for node in range(circuits.node_start[1]):
         kind, signal = int(circuits.kind[node]), FIRST_INPUT + circuits.inputs + node
         branches = range(circuits.branch_start[node], circuits.branch_start[node + 1])
-        ohm = {int(circuits.source[at]): _written(1 / circuits.siemens[at]) for at in branches}
-        block = {
-            "q": {
-                key: _written(value) for key, value in process.components[kind].values(circuits.sizing[node]).items()
-            },
-            "eta": [_written(value) for value in circuits.nominal[node, : eta_count(kind)]],
-        }
+        ohm = {int(circuits.source[at]): written(1 / circuits.siemens[at]) for at in branches}
+        block = block_record(process, kind, circuits.sizing[node], circuits.nominal[node])
         if kind == NEGATION:
             read[signal] = (read[next(iter(ohm))][0], True)
             negations.append({"source": read[signal][0], **block})
@@ -247,5 +254,12 @@ def parts_record(circuits: Circuits, process: Process, inputs: Sequence[Input]) 
     }
 
 
-def _written(value: float) -> float:
+def block_record(process: Process, kind: int, sizing: Floats, eta: Floats) -> dict[str, Any]:
+    """Write a transistor circuit as the entries of a `Block`."""
+    q = {key: written(value) for key, value in process.components[kind].values(sizing).items()}
+    return {"q": q, "eta": [written(value) for value in eta[: eta_count(kind)]]}
+
+
+def written(value: float) -> float:
+    """Return a value with the digits that a file gets."""
     return float(f"{value:.6g}")

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from hardware.arrays import Floats
 from hardware.lanes import LANES
-from hardware.printed.process import Aging
+from hardware.printed.process_file import AgingLaw
 from hardware.strict import Strict
 
 LIFETIME_DAYS = 37
@@ -48,7 +48,7 @@ class Draws(NamedTuple):
     noise: Floats  # (blocks, LANES) factors on inputs; empty without noise
 
 
-def draw(conditions: Conditions, aging: Aging, rng: np.random.Generator, copies: int, slots: int) -> Draws:
+def draw(conditions: Conditions, aging: AgingLaw, rng: np.random.Generator, copies: int, slots: int) -> Draws:
     """Draw printed copies. More `slots` leave the first ones as they were, so all circuits face the same copies."""
     batches = -(-copies // LANES)
     noise = rng.standard_normal((_NOISE_BLOCKS if conditions.noise else 0, LANES), np.float32)
@@ -65,10 +65,10 @@ def draw(conditions: Conditions, aging: Aging, rng: np.random.Generator, copies:
     return Draws(copies, conditions.faults, *by_batch, 1 + conditions.noise * noise)  # type: ignore[call-arg]
 
 
-def _aged(aging: Aging, ages: Floats, first: Floats, second: Floats) -> Floats:
+def _aged(aging: AgingLaw, ages: Floats, first: Floats, second: Floats) -> Floats:
     """Return g(t)/g(0) = omega1*exp(-omega2*t) + 1 - omega1, with log-normal omegas from two uniform draws."""
     radius, angle = np.sqrt(-2 * np.log1p(-first)), 2 * np.pi * second
     omega1 = np.exp(aging.mean[0] + aging.deviation[0] * radius * np.cos(angle))
     omega2 = np.exp(aging.mean[1] + aging.deviation[1] * radius * np.sin(angle))
     left: Floats = omega1 * np.exp(-omega2 * ages) + 1 - omega1
-    return left
+    return left.clip(0.01)  # the tail of a wide distribution would leave less than nothing

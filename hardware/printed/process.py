@@ -1,19 +1,20 @@
 """A printing process: what can be printed, what it costs and how it behaves."""
 
-import copy
 import functools
 import json
+import os
 from dataclasses import dataclass
-from importlib import resources
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from pydantic import Field, PositiveFloat, model_validator
+from pydantic import Field, PositiveFloat, field_validator, model_validator
 
-from hardware.arrays import Floats, Ints
+from hardware.arrays import Bools, Floats, Ints
 from hardware.errors import unknown
 from hardware.printed.components import Components
 from hardware.printed.curves import CIRCUITS, ETAS
+from hardware.printed.process_file import AgingLaw, Ohm, ProcessFile, builtin_file
 from hardware.printed.surrogate import SIZES, TARGETS, Surrogates
 from hardware.strict import Strict
 
@@ -24,6 +25,7 @@ class Parts(NamedTuple):
     min_siemens: float
     max_siemens: float
     resistor_area_mm2: float
+    available: Bools
     area_mm2: Floats
     devices: Ints
     resistors: Ints  # how many entries of a sizing are resistances; W/L ratios follow them
@@ -36,66 +38,70 @@ class Parts(NamedTuple):
     surrogates: Surrogates
 
 
-class Aging(NamedTuple):
-    """Mean and standard deviation of log omega1 and log omega2."""
-
-    mean: tuple[float, float]
-    deviation: tuple[float, float]
-
-
 @dataclass(frozen=True)
 class Process:
     """A process, as read from its file."""
 
     parts: Parts
     components: tuple[Components, ...]
-    aging: Aging
+    aging: AgingLaw
 
 
 class ProcessChanges(Strict):
-    """The figures of the built-in process that are assumed, or that a lab may want otherwise."""
+    """A process file, and the figures of it that are to be otherwise."""
 
-    min_ohm: float = Field(1e5, ge=1, description="The smallest printable crossbar resistor")
-    max_ohm: float = Field(1e7, le=1e12, description="The largest printable crossbar resistor")
+    process: ProcessFile = Field(default_factory=builtin_file, description="A process file")
+    min_ohm: Ohm | None = Field(None, description="The smallest printable crossbar resistor")
+    max_ohm: Ohm | None = Field(None, description="The largest printable crossbar resistor")
     circuit_area_mm2: dict[str, PositiveFloat] = Field({}, description="Areas by circuit name")
     output_resistor: dict[str, str] = Field({}, description="By circuit name, the resistor that sets `load`")
 
+    @field_validator("process", mode="before")
+    @classmethod
+    def _read_any_path(cls, given: Any) -> Any:
+        try:
+            return json.loads(Path(given).read_bytes()) if isinstance(given, str | os.PathLike) else given
+        except (OSError, ValueError, RecursionError) as error:
+            raise ValueError(f"cannot read it as JSON: {error}") from None
+
     @model_validator(mode="after")
     def _fits_the_circuits(self) -> Self:
-        if self.max_ohm < 2 * self.min_ohm:
+        if (self.max_ohm or self.process.max_ohm) < 2 * (self.min_ohm or self.process.min_ohm):
             raise ValueError("max_ohm must be at least twice min_ohm.")
         for name in (*self.circuit_area_mm2, *self.output_resistor):
-            if name not in CIRCUITS:
-                raise unknown("circuit", name, CIRCUITS)
+            if name not in self.process.circuits:
+                raise unknown("circuit", name, self.process.circuits)
         for name, resistor in self.output_resistor.items():
-            resistors = Components(_builtin_record()["circuits"][name]["ranges"]).resistors
-            if resistor not in resistors:
+            if resistor not in (resistors := Components(self.process.circuits[name].ranges).resistors):
                 raise unknown(f"{name} resistor", resistor, resistors)
         return self
 
-
-@functools.cache
-def _builtin_record() -> dict[str, Any]:
-    record: dict[str, Any] = json.loads(resources.files(__package__).joinpath("process.json").read_bytes())
-    return record
+    def for_design(self) -> dict[str, Any]:
+        """Return what a design file must say of its process. Of the built-in one, that is only what differs."""
+        own = {} if self.process == builtin_file() else {"process": self.process}
+        resistors = {"min_ohm": self.min_ohm or self.process.min_ohm, "max_ohm": self.max_ohm or self.process.max_ohm}
+        return resistors | self.model_dump(include={"circuit_area_mm2", "output_resistor"}) | own
 
 
 def process_of(changes: ProcessChanges) -> Process:
-    """Return the thesis's process."""
-    return _changed_process(changes.model_dump_json(include=set(ProcessChanges.model_fields)))
+    """Return the process with its changes."""
+    known = {"process"} if changes.process is builtin_file() else set()
+    return _changed_process(changes.model_dump_json(include=set(ProcessChanges.model_fields) - known))
 
 
 @functools.lru_cache(maxsize=8)
 def _changed_process(changes_json: str) -> Process:
-    changes, record = ProcessChanges.model_validate_json(changes_json), copy.deepcopy(_builtin_record())
+    changes = ProcessChanges.model_validate_json(changes_json)
+    record = changes.process.model_dump() | changes.model_dump(include={"min_ohm", "max_ohm"}, exclude_none=True)
     for name, entry in record["circuits"].items():
         entry["area_mm2"] = changes.circuit_area_mm2.get(name, entry["area_mm2"])
         entry["output"] = changes.output_resistor.get(name, entry["output"])
-    return _read_process(record | {"min_ohm": changes.min_ohm, "max_ohm": changes.max_ohm})
+    return _read_process(record)
 
 
 def _read_process(record: dict[str, Any]) -> Process:
-    circuits = [record["circuits"][name] for name in CIRCUITS]
+    # Genes and tables have a place for every kind. The built-in circuits fill those that are not available.
+    circuits = [record["circuits"].get(name) or builtin_file().circuits[name].model_dump() for name in CIRCUITS]
     components = tuple(Components(entry["ranges"]) for entry in circuits)
     outputs = [own.resistors.index(entry["output"]) for own, entry in zip(components, circuits, strict=True)]
 
@@ -109,6 +115,7 @@ def _read_process(record: dict[str, Any]) -> Process:
         min_siemens=1 / record["max_ohm"],
         max_siemens=1 / record["min_ohm"],
         resistor_area_mm2=float(record["resistor_area_mm2"]),
+        available=np.array([name in record["circuits"] for name in CIRCUITS]),
         area_mm2=np.array([entry["area_mm2"] for entry in circuits], float),
         devices=np.array([len(own.resistors) + len(own.transistors) for own in components]),
         resistors=np.array([len(own.resistors) for own in components]),
@@ -125,4 +132,4 @@ def _read_process(record: dict[str, Any]) -> Process:
             linear=stacked("linear", SIZES + 1),
         ),
     )
-    return Process(parts, components, Aging(**record["aging"]))
+    return Process(parts, components, AgingLaw(**record["aging"]))

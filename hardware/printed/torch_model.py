@@ -11,9 +11,11 @@ import torch
 from torch import Tensor
 
 from hardware.printed.circuits import FIRST_INPUT
-from hardware.printed.curves import CIRCUITS, CLIPPED_RELU, ETAS, NEGATION, RELU, SIGMOID
+from hardware.printed.curves import CIRCUITS, CLIPPED_RELU, ETAS, NEGATION, RELU, SIGMOID, has_gain
 from hardware.printed.design import BIAS_NAME, GROUND_NAME, PrintedBlueprint
 from hardware.printed.inputs import input_spans
+from hardware.printed.process import Parts
+from hardware.printed.surrogate import GAIN, POWER, SIZES, TARGETS
 
 
 class Stage(NamedTuple):
@@ -28,17 +30,28 @@ class Values(NamedTuple):
     """What is printed."""
 
     plain: Tensor  # (..., neurons, sources) conductances
-    negated: Tensor  # likewise, from the negation circuit of each source
+    negated: Tensor | None  # likewise, from the negation circuit of each source
     eta: Tensor  # (..., neurons, ETAS)
-    negation_eta: Tensor  # (..., sources, ETAS)
+    negation_eta: Tensor | None  # (..., sources, ETAS)
 
 
 class Response(NamedTuple):
-    """Volts, with the rows last."""
+    """Volts of (..., signals, rows), stage by stage. Joining them would cost more than finding them."""
 
-    sources: Tensor  # (..., sources, rows)
-    negated: Tensor  # likewise, without the last stage
-    crossbars: Tensor  # (..., neurons, rows)
+    sources: list[Tensor]  # the rails and the inputs come first
+    negated: list[Tensor]  # likewise, without the last stage
+    crossbars: list[Tensor]
+
+    def last(self, count: int) -> Tensor:
+        """Return the volts of the last neurons."""
+        return (self.sources[-1] if self.sources[-1].shape[-2] >= count else torch.cat(self.sources[1:], -2))[
+            ..., -count:, :
+        ]
+
+    def of_neurons(self, neurons: Sequence[int], count: int) -> Tensor:
+        """Return the volts of some of all `count` neurons."""
+        is_tail = list(neurons) == list(range(count - len(neurons), count))
+        return self.last(len(neurons)) if is_tail else self.last(count)[..., neurons, :]
 
 
 def curve(kind: int, eta: Tensor, x: Tensor) -> Tensor:
@@ -53,31 +66,77 @@ def curve(kind: int, eta: Tensor, x: Tensor) -> Tensor:
     return torch.addcmul(sign * eta1, sign * eta2, swing)
 
 
-def respond(stages: Sequence[Stage], values: Values, inputs: Tensor) -> Response:
-    """Vz = Σ g·V / Σ g and V = curve(Vz), stage by stage, for `inputs` of (..., inputs, rows) volts."""
-    whole = (values.plain + values.negated).sum(-1, keepdim=True).clamp_min(1e-20)
-    plain, negated = values.plain / whole, values.negated / whole
+def respond(stages: Sequence[Stage], values: Values, inputs: Tensor, awake: Tensor | None = None) -> Response:
+    """Vz = Σ g·V / Σ g and V = curve(Vz), stage by stage, for `inputs` of (..., inputs, rows) volts.
+
+    `awake`, (neurons, rows), is 0 where a neuron is to give 0 V.
+    """
+    conductances = [own for own in (values.plain, values.negated) if own is not None]
+    per_siemens = 1 / sum(conductances[1:], conductances[0]).sum(-1, keepdim=True).clamp_min(1e-20)
+    weights = [own * per_siemens for own in conductances]
     rails = torch.arange(FIRST_INPUT).to(inputs)[:, None].expand(*inputs.shape[:-2], -1, inputs.shape[-1])
-    groups, opposites, crossbars, spans = (
-        [torch.cat([rails, inputs], -2)],
-        [],
-        [],
-        [slice(0, FIRST_INPUT + inputs.shape[-2])],
-    )
+    groups, spans = [torch.cat([rails, inputs], -2)], [slice(0, FIRST_INPUT + inputs.shape[-2])]
+    opposites, crossbars = [], []
     for kind, start, stop in stages:
-        opposites.append(curve(NEGATION, values.negation_eta[..., spans[-1], :], groups[-1]))
+        if values.negation_eta is not None:
+            opposites.append(curve(NEGATION, values.negation_eta[..., spans[-1], :], groups[-1]))
         sums = [
-            weights[..., start:stop, span] @ volts
-            for weights, signals in ((plain, groups), (negated, opposites))
+            own[..., start:stop, span] @ volts
+            for own, signals in zip(weights, (groups, opposites), strict=False)
             for span, volts in zip(spans, signals, strict=True)
         ]
         crossbars.append(sum(sums[1:], sums[0]))
-        groups.append(curve(kind, values.eta[..., start:stop, :], crossbars[-1]))
+        volts = curve(kind, values.eta[..., start:stop, :], crossbars[-1])
+        groups.append(volts if awake is None else volts * awake[start:stop])
         spans.append(slice(spans[0].stop + start, spans[0].stop + stop))
-    batch = groups[-1].shape[:-2]
-    return Response(
-        *(torch.cat([own.expand(*batch, -1, -1) for own in part], -2) for part in (groups, opposites, crossbars))
-    )
+    return Response(groups, opposites, crossbars)
+
+
+class Characteristics:
+    """The surrogates of a list of circuits. Sizings are (..., circuits, SIZES)."""
+
+    def __init__(self, parts: Parts, kinds: Sequence[int], device: torch.device) -> None:
+        def table(array: np.ndarray) -> Tensor:
+            return torch.tensor(array[list(kinds)], device=device)
+
+        self._into, self._out, self._linear = map(table, parts.surrogates[1:])
+        self._balls, self._per_log = table(parts.balls), table(parts.sizing_per_log)
+        self._is_resistor = table(np.arange(SIZES) < parts.resistors[:, None])
+        self._is_log = table(
+            np.array(
+                [
+                    [own == POWER or (own == GAIN and has_gain(kind)) for own in range(TARGETS)]
+                    for kind in range(len(CIRCUITS))
+                ]
+            )
+        )
+        per_log = np.take_along_axis(parts.sizing_per_log, parts.output_size[:, None], 1)
+        self._output = table(((np.arange(SIZES) == parts.output_size[:, None]) / per_log).astype(np.float32))
+        self._output_ohm = table(parts.output_ohm.astype(np.float32))
+
+    def __call__(self, sizing: Tensor) -> Tensor:
+        """Return eta and watts, (..., circuits, TARGETS)."""
+        inputs = torch.nn.functional.pad(sizing, (0, 1), value=1.0).flatten(0, -3).transpose(0, 1)
+        units = inputs @ self._into.mT
+        raw = torch.baddbmm(inputs @ self._linear.mT, units * (1 + units * units).rsqrt(), self._out)
+        raw = raw.transpose(0, 1).unflatten(0, sizing.shape[:-2])
+        return torch.where(self._is_log, (raw * self._is_log).exp(), raw)
+
+    def varied(self, sizing: Tensor, log_resistance: Tensor, log_ratio: Tensor) -> Tensor:
+        """Return the sizings after these changes to the resistors and the transistors."""
+        return sizing + self._per_log * torch.where(self._is_resistor, log_resistance, log_ratio)
+
+    def output_ohm(self, sizing: Tensor) -> Tensor:
+        """Return the resistor through which each circuit drives what follows it."""
+        return self._output_ohm * (sizing * self._output).sum(-1).exp()
+
+    def backed(self, sizing: Tensor) -> Tensor:
+        """Return the nearest sizings that the SPICE tables back."""
+        offset = sizing.clamp(-1, 1)[..., None] - self._balls[:, :SIZES]
+        distance = offset.square().sum(-2).sqrt()
+        gap, ball = (distance - self._balls[:, SIZES]).min(-1, keepdim=True)
+        share = gap.clamp_min(0) / distance.gather(-1, ball).clamp_min(1e-9)
+        return sizing.clamp(-1, 1) - share * offset.take_along_dim(ball[..., None], -1)[..., 0]
 
 
 def stages_of(kinds: Sequence[int], reads: np.ndarray) -> list[Stage]:
@@ -115,7 +174,7 @@ class PrintedModule(torch.nn.Module):
         for negation in design.negations:
             negation_eta[number[negation.source], : len(negation.eta)] = negation.eta
         self.stages = stages_of([CIRCUITS.index(own.circuit) for own in design.neurons], reads[:, first:])
-        self.outputs = [number[name] for name in design.outputs]
+        self.outputs = [number[name] - first for name in design.outputs]
         self.log_ohm = torch.nn.Parameter(torch.tensor([own.ohm for _, own in resistors]).log())
         low, high = input_spans(design.inputs)
         fill = [np.nan if own.fill is None else own.fill for own in design.inputs]
@@ -129,4 +188,4 @@ class PrintedModule(torch.nn.Module):
         room = self.log_ohm.new_zeros(2, len(self.eta), len(self.negation_eta))
         plain, negated = room.index_put(tuple(self.place), (-self.log_ohm).exp(), accumulate=True)
         response = respond(self.stages, Values(plain, negated, self.eta, self.negation_eta), volts.T.to(room))
-        return response.sources[self.outputs].T
+        return response.of_neurons(self.outputs, len(self.eta)).T

@@ -29,9 +29,12 @@ class PrintedViews(Views[PrintedBlueprint]):
 
     def assumptions(self) -> list[str]:
         parts, conditions = process_of(self.design.process).parts, self.design.conditions
-        areas = ", ".join(f"{name} {area:g}" for name, area in zip(CIRCUITS, parts.area_mm2, strict=True))
+        process = self.design.process.process
+        areas = ", ".join(
+            f"{name} {area:g}" for name, area in zip(CIRCUITS, parts.area_mm2, strict=True) if name in process.circuits
+        )
         return [
-            "Curves and power come from surrogates fitted to SPICE runs, not from measurements of printed circuits.",
+            f"Curves and power come from surrogates, not from this circuit as printed. {process.credit}",
             "Each circuit's output is an ideal source. The load is the largest share by which one could sag.",
             f"Crossbar resistors are between {ohms(1 / parts.max_siemens)}Ω and {ohms(1 / parts.min_siemens)}Ω.",
             f"Area leaves out wiring. In mm²: {areas}, a crossbar resistor {parts.resistor_area_mm2:g}. "

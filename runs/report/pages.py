@@ -36,4 +36,4 @@ def _picture(picture: Figure | Drawing) -> Markup:
 def _cell(value: Any) -> str:
     if isinstance(value, float):
         return "" if pd.isna(value) else number(value)
-    return "" if value is None else plain(str(value))
+    return "" if value is None else plain(str(value), 400)

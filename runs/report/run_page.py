@@ -52,7 +52,7 @@ def write_report(folder: Path) -> Path:
         panels=panels,
         rows=f"{len(rows):,} {name} rows",
         stress_chart=charts.stress_chart([own["stresses"] for own in panels]) if best.blueprint.stresses() else None,
-        history_chart=charts.history_chart(pd.read_csv(folder / HISTORY)),
+        history_chart=charts.history_chart(pd.read_csv(folder / HISTORY)) if result["generations"] > 1 else None,
         assumptions=views_of(best.blueprint).assumptions(),
     )
     write_text(folder / REPORT, page)

@@ -5,7 +5,7 @@ import pytest
 from hardware.kernels import kernel
 from hardware.printed.curves import CIRCUITS, eta_count
 from hardware.printed.fitting.network import fit_network
-from hardware.printed.fitting.table import read_table
+from hardware.printed.fitting.table import spice_table
 from hardware.printed.process import ProcessChanges, process_of
 from hardware.printed.support import keep_backed
 from hardware.printed.surrogate import POWER, SIZES, characterise
@@ -70,6 +70,6 @@ def test_component_values_and_sizings_convert_both_ways(kind):
 
 @needs_shared
 def test_the_fit_reproduces_the_shipped_surrogate():
-    table = read_table(SPICE, "clipped_relu")
+    table = spice_table(CIRCUITS.index("clipped_relu"), pd.read_csv(SPICE / "clipped_relu.csv.gz"))
     eta = fit_network(table, units=4).eta(table.kind, table.sizing)
     np.testing.assert_allclose(eta[:, :4], predicted("clipped_relu", table.sizing)[:, :4], atol=2e-3)

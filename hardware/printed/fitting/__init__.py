@@ -1,1 +1,1 @@
-"""Fit a process file to SPICE tables and measurements. `python -m hardware.printed.fitting` runs it."""
+"""Fit the entries of a process file to SPICE tables and measurements."""

@@ -1,25 +1,22 @@
 """Fit the curves of broken circuits, in the form of the healthy one and within the rails."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 from scipy.optimize import least_squares
 
 from hardware.arrays import Floats
-from hardware.printed.curves import CIRCUITS, CLIPPED_RELU, ETAS, NEGATION, RELU
-from hardware.printed.fitting.table import SpiceTable, sweep
+from hardware.printed.curves import CLIPPED_RELU, NEGATION, RELU
+from hardware.printed.fitting.table import SpiceTable, eta_of, sweep
 
 _RAIL_TO_RAIL_V = np.linspace(-1, 1, 101)
 
 
-def fit_faults(table: SpiceTable, folder: Path) -> Floats:
+def fit_faults(table: SpiceTable, broken: pd.DataFrame | None) -> Floats:
     """Return eta, (faults, ETAS). A circuit with no simulated faults is assumed to stick at either end."""
-    path = folder / f"{CIRCUITS[table.kind]}.csv"
-    if not path.exists():
+    if broken is None:
         ends = np.median(sweep(table.kind, table.eta, _RAIL_TO_RAIL_V[[0, -1]]), axis=0)
         return np.array([_stuck(table.kind, float(volts)) for volts in ends])
-    eta = pd.read_csv(path).reindex(columns=[f"eta{n + 1}" for n in range(ETAS)], fill_value=0.0).to_numpy()
+    eta = eta_of(broken)
     return np.array([_fit(table.kind, volts) for volts in np.clip(sweep(table.kind, eta, _RAIL_TO_RAIL_V), -1, 1)])
 
 

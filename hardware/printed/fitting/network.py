@@ -6,7 +6,7 @@ import numpy as np
 
 from hardware.arrays import Floats
 from hardware.printed.curves import ETAS, curve_slopes, has_gain
-from hardware.printed.fitting.table import SWEEP_V, SpiceTable
+from hardware.printed.fitting.table import SWEEP_V, SpiceTable, gap_v, sweep
 from hardware.printed.surrogate import GAIN, POWER, SIZES, TARGETS, saturate
 
 _STEPS = 150
@@ -75,6 +75,21 @@ def fit_network(table: SpiceTable, units: int) -> Network:
                 break
             damping *= 3
     return network(weights)
+
+
+def held_out_errors(table: SpiceTable, network: Network, balls: Floats) -> dict[str, float]:
+    """Return the counts of designs, and the errors on the test rows."""
+    gap = gap_v(sweep(table.kind, network.eta(table.kind, table.sizing)), sweep(table.kind, table.eta))
+    power = np.abs(np.exp(network.raw(table.sizing)[:, POWER]) / table.rows.power_w - 1)
+    inside = (np.linalg.norm(table.sizing[:, None] - balls[:, :-1], axis=2) <= balls[:, -1]).any(axis=1)
+    return {
+        "designs": len(table.rows),
+        "rejected": len(table.rejected),
+        "held_out": int((table.rows.split == "test").sum()),
+        "curve_rms_mv": 1e3 * float(gap[table.rows.split == "test"].mean()),
+        "power_error": float(power[table.rows.power_split == "test"].mean()),
+        "usable_share": float(inside.mean()),
+    }
 
 
 def _with_constant(sizing: Floats) -> Floats:

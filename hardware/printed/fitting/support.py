@@ -9,7 +9,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from hardware.arrays import Bools, Floats
-from hardware.printed.curves import has_gain
+from hardware.errors import InputError
+from hardware.printed.curves import CIRCUITS, has_gain
 from hardware.printed.fitting.network import Network
 from hardware.printed.fitting.table import SWEEP_V, SpiceTable, gap_v, sweep
 from hardware.printed.support import BALLS
@@ -26,7 +27,11 @@ def fit_balls(table: SpiceTable, network: Network, output_size: int, tolerance_v
     rng, in_use = np.random.default_rng(0), np.arange(SIZES) < table.components.count
     probes = np.vstack([np.clip(rng.uniform(-1.2, 1.2, (_PROBES, SIZES)), -1, 1) * in_use, table.sizing])
     backed = _backed(table, network, probes, tolerance_v)
-    clearance = 0.95 * np.minimum(KDTree(probes[~backed]).query(probes[backed])[0], 3)
+    if not backed.any():
+        raise InputError(
+            f"Nowhere is the {CIRCUITS[table.kind]} surrogate within tolerance_v of its table. Simulate more."
+        )
+    clearance = 0.95 * np.minimum(KDTree(np.vstack([probes[~backed], table.rejected])).query(probes[backed])[0], 3)
     probes = probes[backed]
     behaviour = np.column_stack(
         [
@@ -40,7 +45,7 @@ def fit_balls(table: SpiceTable, network: Network, output_size: int, tolerance_v
         wanted = probes[unlike.argmax()]
         chosen = np.where(np.linalg.norm(probes - wanted, axis=1) <= clearance, clearance, 0).argmax()
         centre, radius = probes[chosen], clearance[chosen]
-        while not _backed(table, network, _in_ball(centre, radius, in_use, rng), tolerance_v).all():
+        while radius > 1e-9 and not _backed(table, network, _in_ball(centre, radius, in_use, rng), tolerance_v).all():
             radius *= 0.85
         clearance[chosen] = radius
         balls.append([*centre, radius])
@@ -69,6 +74,8 @@ def _backed(table: SpiceTable, network: Network, probes: Floats, tolerance_v: fl
     backed &= np.abs(eta - np.clip(eta, low, high))[:, _THRESHOLD] < _THRESHOLD_SLACK_V
     if has_gain(table.kind):
         backed &= (eta[:, GAIN] > low[:, GAIN] / _GAIN_SLACK) & (eta[:, GAIN] < high[:, GAIN] * _GAIN_SLACK)
+    if len(table.rejected):
+        backed &= KDTree(table.sizing).query(probes)[0] <= KDTree(table.rejected).query(probes)[0]
     return backed
 
 

@@ -1,0 +1,1 @@
+"""Split manufacturing: circuits for many tasks over one mask."""
