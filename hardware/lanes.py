@@ -129,8 +129,24 @@ _define([_two_to_the], 1, _emit_two_to_the)
 _define([_exponent], 1, _emit_exponent)
 
 
-def _short_comparison(sign: str) -> Callable[..., Any]:
-    return lambda builder, a, b: builder.zext(builder.icmp_signed(sign, a, b), _SHORTS)
+def _short_call(builder: Any, name: str, a: Any, b: Any) -> Any:
+    signature = ir.FunctionType(_SHORTS, [_SHORTS, _SHORTS])
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{SHORT_LANES}i16"), [a, b]
+    )
+
+
+def _short_below(builder: Any, a: Any, b: Any) -> Any:
+    """Short lanes compare by arithmetic. LLVM would keep a real comparison as single bits, and move them one by one."""
+    return builder.lshr(_short_call(builder, "ssub.sat", a, b), _SHORTS([15] * SHORT_LANES))
+
+
+def _short_unlike(builder: Any, a: Any, b: Any) -> Any:
+    return builder.or_(_short_below(builder, a, b), _short_below(builder, b, a))
+
+
+def _short_not(builder: Any, marks: Any) -> Any:
+    return builder.xor(marks, _SHORTS([1] * SHORT_LANES))
 
 
 def _short_choice(sign: str) -> Callable[..., Any]:
@@ -140,11 +156,11 @@ def _short_choice(sign: str) -> Callable[..., Any]:
 _define([operator.add, operator.iadd], 2, lambda builder, a, b: builder.add(a, b), _shorts)
 _define([operator.sub, operator.isub], 2, lambda builder, a, b: builder.sub(a, b), _shorts)
 _define([operator.mul, operator.imul], 2, lambda builder, a, b: builder.mul(a, b), _shorts)
-_define([operator.ge], 2, _short_comparison(">="), _shorts)
-_define([operator.gt], 2, _short_comparison(">"), _shorts)
-_define([operator.lt], 2, _short_comparison("<"), _shorts)
-_define([operator.eq], 2, _short_comparison("=="), _shorts)
-_define([operator.ne], 2, _short_comparison("!="), _shorts)
+_define([operator.ge], 2, lambda builder, a, b: _short_not(builder, _short_below(builder, a, b)), _shorts)
+_define([operator.gt], 2, lambda builder, a, b: _short_below(builder, b, a), _shorts)
+_define([operator.lt], 2, _short_below, _shorts)
+_define([operator.eq], 2, lambda builder, a, b: _short_not(builder, _short_unlike(builder, a, b)), _shorts)
+_define([operator.ne], 2, _short_unlike, _shorts)
 _define([np.maximum], 2, _short_choice(">"), _shorts)
 _define([np.minimum], 2, _short_choice("<"), _shorts)
 
@@ -228,15 +244,14 @@ def _spread(_: Any, number: Any) -> Any:
     return lanes(number), lambda context, builder, _, values: _broadcast(context, builder, values[0], number, lanes)
 
 
-@intrinsic
-def _count(_: Any, value: Any) -> Any:
+def _short_sum(bits: int) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        wide = ir.VectorType(ir.IntType(32), SHORT_LANES)
-        name, kind = f"llvm.vector.reduce.add.v{SHORT_LANES}i32", ir.FunctionType(wide.element, [wide])
+        wide = ir.VectorType(ir.IntType(bits), SHORT_LANES)
+        name, kind = f"llvm.vector.reduce.add.v{SHORT_LANES}i{bits}", ir.FunctionType(wide.element, [wide])
         add_up = cgutils.get_or_insert_function(builder.module, kind, name)
         return builder.sext(builder.call(add_up, [builder.sext(values[0], wide)]), ir.IntType(64))
 
-    return (types.int64(value), lower) if value == _shorts else None
+    return intrinsic(lambda _, value: (types.int64(value), lower) if value == _shorts else None)
 
 
 def _reduction(combine: Callable[..., Any]) -> Any:
@@ -257,8 +272,10 @@ store: Callable[..., None] = _store
 """store(lanes, array, *index): array[index] = lanes."""
 spread: Callable[[Any], Lanes] = _spread
 """The same number in every lane. An integer gives short lanes."""
-count: Callable[[Lanes], int] = _count
+count: Callable[[Lanes], int] = _short_sum(32)
 """The sum over short lanes, which cannot overflow."""
+marked: Callable[[Lanes], int] = _short_sum(16)
+"""The same, and quicker, for lanes of 0 and 1."""
 total: Callable[[Lanes], float] = _reduction(lambda builder, a, b: builder.fadd(a, b))
 """The sum over the lanes."""
 least: Callable[[Lanes], float] = _reduction(_emit_minimum)

@@ -40,7 +40,10 @@ def run_facts(record: RunRecord, result: Mapping[str, Any], design: Design) -> l
         ("conditions", _conditions(design.blueprint.conditions_with({}))),
         *((split, _accuracy(result[split], design)) for split in SPLITS if result[split]),
         ("costs", _costs(result, design)),
-        ("search", f"{result['generations']} generations in {result['seconds']:.1f} s"),
+        (
+            "search",
+            f"{result['generations']} generation{'s' * (result['generations'] > 1)} in {result['seconds']:.1f} s",
+        ),
         ("stopped", _STOPPED[result["stopped"]]),
     ]
 

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 import evocircuit as ec
+from evo.family import family_class
+from hardware.design import family_names
 from runs.settings import resolve
 from tests.support import ROOT
 
@@ -27,12 +29,19 @@ def test_the_python_in_the_docs_runs_and_finds_designs(page, table):
 
 def test_the_settings_page_lists_every_setting_with_its_defaults():
     page = (ROOT / "docs/settings.md").read_text(encoding="utf-8")
-    rows = {key: cells.split(" | ") for key, cells in re.findall(r"^\| `(\w+)` \| (.*)", page, re.MULTILINE)}
-    ours, thesis = (resolve({"preset": preset}).flat() for preset in ("default", "thesis"))
-    assert set(rows) == set(ours)
-    for key, (default, in_thesis, _) in rows.items():
-        if type(ours[key]) in (int, float):
-            assert (float(default), float(in_thesis or default)) == (ours[key], thesis[key]), key
+    defaults = dict(re.findall(r"^\| `(\w+)` \| ([^`|]*) \|", page, re.MULTILINE))
+    presets = re.findall(r"^\| `(\w+)` \| `(\w+)` \| `(.*?)` \| (.*) ?\|", page, re.MULTILINE)
+    assert {own[:2] for own in presets} == {
+        (name, own) for name in family_names() for own in family_class(name).presets
+    }
+    for hardware, preset, fitness, changes in presets:
+        ours = resolve({"hardware": hardware, "preset": preset}).flat()
+        stated = defaults | dict(re.findall(r"`(\w+)` ([^,]*)", changes))
+        assert ours["fitness"] == fitness
+        assert set(ours) <= set(defaults)
+        for key, value in ours.items():
+            if type(value) in (int, float):
+                assert value in [float(own) for own in re.findall(r"[\d.e+-]+", stated[key])], (hardware, preset, key)
 
 
 def test_the_config_in_the_docs_is_accepted(table):

@@ -29,7 +29,7 @@ class TrainingSettings(Strict):
     learning_rate: float = Field(0.1, gt=0, le=1, description="At the start; fine-tuning starts at a tenth of it")
     halve_after: int = Field(100, ge=1, description="Steps without gain on validation rows that halve the rate")
     batch_rows: int = Field(256, ge=1, description="The most rows of a step")
-    loss_gain: float = Field(10, gt=0, le=1e3, description="Logits per volt in the loss")
+    loss_gain: float = Field(6, gt=0, le=1e3, description="Logits per volt in the loss")
     dropout: float = Field(0.0, ge=0, lt=1, description="The chance that a hidden neuron is silent in a step")
     penalty: Literal["area", "power", "lasso"] = Field("area", description="What pruning drives down")
     penalty_weights: Weights = Field([0, 0.03, 0.1, 0.3], description="The circuits of a batch take these in turn")

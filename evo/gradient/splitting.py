@@ -23,7 +23,8 @@ from hardware.printed.surrogate import characterise
 from hardware.printed.torch_model import Characteristics, Values, respond, stages_of
 
 _POOL_ROWS, _STEP_ROWS = 2048, 64
-_RATE, _SIZING_RATE, _GROWING, _FIRST_SIZE = 0.5, 0.02, 0.8, 8.0
+_RATE, _SIZING_RATE, _FIRST_SIZE = 0.5, 0.02, 8.0
+_RAMP, _GROWING = 0.4, 0.8  # shares of the steps
 
 
 class Task(NamedTuple):
@@ -119,7 +120,8 @@ def train_splits(
                 response.last(mask.outputs) - absent, labels[..., rows], settings.margin, settings.loss_gain
             )
             adam.zero_grad()
-            (losses.mean(-1) + weights * reprint.sum((-1, -2))).sum().backward()
+            prices = weights * min(step / (_RAMP * settings.epochs), 1)  # at full price, a task could never get going
+            (losses.mean(-1) + prices * reprint.sum((-1, -2))).sum().backward()
             adam.step()
             schedule.step()
             with torch.no_grad():

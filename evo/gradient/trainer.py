@@ -19,6 +19,7 @@ _COPIES, _CHECK_EVERY, _CHECK_BATCHES, _LAST_RATE = 4, 10, 4, 1e-4
 _FINE_SHARE = 0.3  # of the epochs, on top of them
 _HEADROOM = 0.98  # of a budget on a size that is no count, and so differs a little from batch to batch
 _MOST_WEIGHT = 30.0
+_UNITS = (0.15, 0.02)  # what a rate of 1 is, in the largest conductance and in a sizing
 
 
 class Examples(NamedTuple):
@@ -84,7 +85,8 @@ class Trainer:
     def _descend(self, batch: Batch, weights: Tensor, first_rate: float, steps: int) -> None:
         """A circuit's rate halves when its validation loss has stood for a while, and it ends at its best state."""
         settings, tensors = self.settings, [batch.theta, batch.sizing]
-        adam = torch.optim.Adam(tensors[: 1 + settings.learn_components], 1.0, foreach=False)
+        groups = [{"params": [own], "lr": unit} for own, unit in zip(tensors, _UNITS, strict=True)]
+        adam = torch.optim.Adam(groups[: 1 + settings.learn_components], foreach=False)
         checked_on = self.valid.sample(_CHECK_BATCHES * settings.batch_rows, self.rng), self.printer.copies(2 * _COPIES)
         best, lowest = [own.detach().clone() for own in tensors], torch.full_like(weights, math.inf)
         rate, waited, multipliers = (

@@ -81,7 +81,7 @@ class Mrdanna:
 
     def start(self, problem: Problem, count: int, rng: np.random.Generator) -> Genomes:
         if not self.settings.anneal_moves:
-            hidden = min(self.settings.start_hidden, problem.settings.max_hidden)
+            hidden = min(self.settings.random_hidden, problem.settings.max_hidden)
             return concatenate([random_network(self.columns, self.schema.outputs, hidden, rng) for _ in range(count)])
         refiner, traits = (
             self._refiner(problem, False, rng),

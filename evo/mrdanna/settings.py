@@ -17,7 +17,7 @@ class MrdannaSettings(EnergyModel):
     edges: Literal["equal_width", "evolved"] = Field("equal_width", description="Where the bins of a column may end")
     max_cycles: int = Field(PAPER_CYCLES, ge=2, le=MAX_CYCLES, description="The most cycles of an inference")
     anneal_moves: int = Field(0, ge=0, le=100_000, description="Moves of local search that a child gets per synapse")
-    start_hidden: int = Field(
+    random_hidden: int = Field(
         20, ge=0, le=1000, description="Without local search, a starting network's hidden neurons"
     )
 

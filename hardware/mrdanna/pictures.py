@@ -40,6 +40,7 @@ def network_graph(design: MrdannaBlueprint) -> Drawing:
             sheet.texts.append(
                 Text(-room - 24, y, f"n{neuron.id}: " * (neuron.id in fed) + plain(labels[neuron.id], 44), "end", 11)
             )
+            sheet.lines.append(Line([(-room - 20, y + 8), (-10, y + 8)], FAINT, 0.2))
             sheet.texts.append(Text(-12, y, sent.get(neuron.id, ""), "end", 10, FAINT))
             continue
         name = f"n{neuron.id}" + (f" votes {plain(votes[neuron.id], 30)}" if neuron.id in votes else "")

@@ -6,20 +6,22 @@ import numpy as np
 
 from hardware.arrays import Bools, Floats, Ints
 from hardware.kernels import inline, kernel, subroutine
-from hardware.lanes import SHORT_LANES, Lanes, count, load, short_array, spread, store
+from hardware.lanes import SHORT_LANES, Lanes, load, marked, short_array, spread, store
 from hardware.measurements import Measurements, accuracy_terms
 from hardware.mrdanna.energy import EnergyModel, Phases, Task, energy_terms
 from hardware.mrdanna.levels import Rows
 from hardware.mrdanna.networks import MAX_DELAY, MIN_CHARGE, NO_COLUMN, Networks, count_parts
 
-_RING = MAX_DELAY + 1
-_CHARGE, _FIRED_IN, _SPIKES = range(3)
+_RING = MAX_DELAY + 1  # a power of 2
+_CHARGE, _FIRED, _SPIKES = range(3)
 
 
 class _Bench(NamedTuple):
     """Room to simulate one network. What is in flight is kept by its cycle of arrival, modulo `_RING`."""
 
     state: Ints  # (neurons, 3, SHORT_LANES)
+    fired_in: Ints  # (neurons,) the last cycle in which it fired for any row
+    votes: Bools  # (neurons,)
     arriving: Ints  # (_RING, neurons, SHORT_LANES); valid only where `expected`
     expected: Bools  # (_RING, neurons)
     queue: Ints  # (_RING, neurons): those that are expected
@@ -76,7 +78,8 @@ def _bench(networks: Networks) -> _Bench:
     neurons = int(np.diff(networks.neuron_start).max())
     in_flight = np.zeros((_RING, neurons), bool), np.zeros((_RING, neurons), int), np.zeros(_RING, int)
     phases = np.zeros((len(networks.cycles), len(Phases._fields)), int)
-    return _Bench(short_array(neurons, 3), short_array(_RING, neurons), *in_flight, phases, short_array(0, 0))
+    by_neuron = short_array(neurons, 3), np.zeros(neurons, int), np.zeros(neurons, bool)
+    return _Bench(*by_neuron, short_array(_RING, neurons), *in_flight, phases, short_array(0, 0))
 
 
 @kernel
@@ -91,7 +94,7 @@ def _simulate(networks: Networks, rows: Rows, bench: _Bench, right: Floats, spik
                 if len(spikes):
                     store(own, spikes, block, vote)
             for vote in range(len(outputs)):
-                right[network, vote] += count((winner == vote) * (label == vote))
+                right[network, vote] += marked((winner == vote) * (label == vote))
 
 
 @subroutine
@@ -101,55 +104,65 @@ def _run(networks: Networks, network: int, levels: Ints, bench: _Bench) -> None:
     injected, firing, accumulating, active, last = 0, 0, 0, 0, 0
     for neuron in networks.outputs[network]:
         store(0, state, neuron, _SPIKES)
+        bench.votes[neuron] = True
     for neuron in range(networks.neuron_start[network + 1] - first):
-        own, fired = first + neuron, spread(0)
-        if networks.column[own] != NO_COLUMN:
-            fired = in_bin(load(levels, networks.column[own]), networks.low[own], networks.high[own])
+        own, bench.fired_in[neuron] = first + neuron, -1
         if networks.fan_in[own]:
             store(0, state, neuron, _CHARGE)
-            store(fired - 1, state, neuron, _FIRED_IN)
-        spikes = count(fired)
-        if spikes:
-            sent, last = _send(networks, own, neuron, 0, cycles, fired, bench, last)
-            injected, active = injected + spikes, active + spikes * sent
+        if networks.column[own] != NO_COLUMN:
+            fired = in_bin(load(levels, networks.column[own]), networks.low[own], networks.high[own])
+            store(fired, state, neuron, _FIRED)
+            spikes = marked(fired)
+            if spikes:
+                sent, last = _send(networks, own, neuron, 0, cycles, bench, last)
+                injected, active = injected + spikes, active + spikes * sent
     cycle = 1
     while cycle <= last:
         slot = cycle % _RING
-        for neuron in bench.queue[slot, : bench.queued[slot]]:
+        for at in range(bench.queued[slot]):
+            neuron = bench.queue[slot, at]
             bench.expected[slot, neuron] = False
-            fired_in = load(state, neuron, _FIRED_IN)
-            arriving = load(bench.arriving, slot, neuron) * (fired_in != cycle - 1)
+            if bench.fired_in[neuron] == cycle - 1:
+                store(
+                    load(bench.arriving, slot, neuron) * (1 - load(state, neuron, _FIRED)), bench.arriving, slot, neuron
+                )
+            arriving = load(bench.arriving, slot, neuron)
+            accumulating += marked(np.maximum(arriving, 0 - arriving) > 0)
             charge, fired = fire(load(state, neuron, _CHARGE), arriving, networks.threshold[first + neuron])
-            store(charge * (fired == 0), state, neuron, _CHARGE)
-            accumulating += count(arriving != 0)
-            spikes = count(fired)
+            store(charge * (1 - fired), state, neuron, _CHARGE)
+            store(fired, state, neuron, _FIRED)
+            spikes = marked(fired)
             if spikes:
-                store(np.maximum(fired_in, (cycle + 1) * fired - 1), state, neuron, _FIRED_IN)
-                sent, last = _send(networks, first + neuron, neuron, cycle, cycles, fired, bench, last)
+                sent, last = _send(networks, first + neuron, neuron, cycle, cycles, bench, last)
                 firing, active = firing + spikes, active + spikes * sent
         bench.queued[slot] = 0
         cycle += 1
+    for neuron in networks.outputs[network]:
+        bench.votes[neuron] = False
     for phase, times in enumerate((injected, firing, accumulating - firing, active)):
         bench.phases[network, phase] += times
 
 
 @inline
 def _send(
-    networks: Networks, own: int, neuron: int, cycle: int, cycles: int, fired: Lanes, bench: _Bench, last: int
+    networks: Networks, own: int, neuron: int, cycle: int, cycles: int, bench: _Bench, last: int
 ) -> tuple[int, int]:
     """Count a neuron's spikes and put them in flight. Return its synapses, and the last cycle of any arrival."""
-    store(load(bench.state, neuron, _SPIKES) + fired, bench.state, neuron, _SPIKES)
+    state, bench.fired_in[neuron] = bench.state, cycle
+    if bench.votes[neuron]:
+        store(load(state, neuron, _SPIKES) + load(state, neuron, _FIRED), state, neuron, _SPIKES)
     if len(bench.raster):
-        store(fired, bench.raster, cycle, neuron)
+        store(load(state, neuron, _FIRED), bench.raster, cycle, neuron)
     start, stop = networks.synapse_start[own], networks.synapse_start[own + 1]
     for synapse in range(start, stop):
         arrival, target = cycle + networks.delay[synapse], networks.target[synapse]
         if arrival < cycles:
-            slot, charge, last = arrival % _RING, fired * networks.weight[synapse], max(last, arrival)
+            slot, last = arrival & (_RING - 1), max(last, arrival)
+            charge = load(state, neuron, _FIRED) * networks.weight[synapse]
             if bench.expected[slot, target]:
-                charge += load(bench.arriving, slot, target)
+                store(charge + load(bench.arriving, slot, target), bench.arriving, slot, target)
             else:
+                store(charge, bench.arriving, slot, target)
                 bench.expected[slot, target], bench.queue[slot, bench.queued[slot]] = True, target
                 bench.queued[slot] += 1
-            store(charge, bench.arriving, slot, target)
     return stop - start, last

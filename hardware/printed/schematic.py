@@ -42,7 +42,7 @@ def schematic(design: PrintedBlueprint) -> Drawing:
         dict(zip(design.outputs, design.classes, strict=True)),
     )
     for column, neuron in enumerate(design.neurons):
-        x, resistors, y = _FIRST_COLUMN + _PITCH * column, neuron.resistors(), y + 10
+        x, resistors, y = _FIRST_COLUMN + _PITCH * column, neuron.resistors(), y + (10 if column else 20)
         for source, ohm, negated in resistors:
             share = min(own.ohm for own in resistors) / ohm
             ends[source, negated] = _resistor(sheet, x, starts[source, negated][1], ohm, share)

@@ -42,8 +42,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("evocircuit")
 _MOST_TASKS = 1000
-_DEFAULTS = {"preset": "gradient", "epochs": 2000, "loss_gain": 30, "blur": 0.4, "report": False}
-_DEFAULTS |= {"penalty_weights": [0.0001, 0.0002, 0.0004, 0.0007, 0.001, 0.002, 0.004, 0.01]}
+_DEFAULTS = {"preset": "gradient", "epochs": 3000, "loss_gain": 16, "blur": 0.4, "report": False}
+_DEFAULTS |= {"penalty_weights": [0.0005, 0.001, 0.0015, 0.002, 0.003, 0.004, 0.006, 0.012]}
 _SETTINGS = (
     *(key for record in (DataSettings, Conditions, ProcessChanges) for key in record.model_fields),
     *("seed", "epochs", "layers", "activation", "penalty_weights", "loss_gain", "blur", "clip_share", "device"),

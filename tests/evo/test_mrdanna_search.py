@@ -21,7 +21,7 @@ HEADER = {"classes": ["a", "b", "c"]}
 
 
 def bred(rates, seed, generations=30):
-    problem, rng = make_problem(hardware="mrdanna", preset="eons", start_hidden=4), np.random.default_rng(seed)
+    problem, rng = make_problem(hardware="mrdanna", preset="eons", random_hidden=4), np.random.default_rng(seed)
     genomes = problem.family.start(problem, 10, rng)
     for _ in range(generations):
         genomes = breed(problem.family.schema, genomes, *rng.integers(10, size=(2, 10)), 1, rates, rng)

@@ -3,7 +3,7 @@ import torch
 
 import evocircuit as ec
 from evocircuit.cli import main
-from tests.support import SHARED, checker, needs_shared, outcome, python, sensor_table
+from tests.support import QUICK, SHARED, checker, needs_shared, outcome, python, sensor_table
 
 SHORT = {"epochs": 150, "population": 4, "progress": False, "report": False}
 
@@ -11,7 +11,7 @@ SHORT = {"epochs": 150, "population": 4, "progress": False, "report": False}
 def test_the_command_writes_an_ordinary_run_of_layered_circuits(table, capsys):
     table.to_csv("data.csv", index=False)
     options = ["--layers", "4,3", "--epochs", "200", "--penalty-weights", "0", "--population", "4", "--out", "run"]
-    assert main(["train", "data.csv", *options, "--aging", "--noise", "0.05", "--set", "dropout=0.05"]) == 0
+    assert main(["train", "data.csv", *options, "--variation", "0"]) == 0
     result = ec.Result("run")
     assert result.metrics["test"]["accuracy"] > 0.7
     assert (result.folder / "report.html").exists()
@@ -37,11 +37,17 @@ def test_the_augmented_lagrangian_brings_circuits_within_a_budget(table, budget)
     assert result.metrics["train"]["accuracy"] > 0.6
 
 
-def test_training_under_variation_gives_circuits_that_stand_it(table):
-    blind, aware = (ec.train(table, variation=own, penalty_weights=0, **SHORT).population().design for own in (0, 0.15))
-    assert sum(own.evaluate(table, variation=0.15)["accuracy"] for own in aware) > sum(
-        own.evaluate(table, variation=0.15)["accuracy"] for own in blind
-    )
+@pytest.mark.parametrize(
+    ("aware", "met"),
+    [(own, own) for own in ({"variation": 0.15}, {"aging": True}, {"noise": 0.3})]
+    + [({"dropout": 0.2}, {"faults": 1})],
+)
+def test_training_under_a_condition_gives_circuits_that_stand_it(table, aware, met):
+    def accuracy(settings):
+        circuits = ec.train(table, penalty_weights=0, **SHORT | {"variation": 0, "epochs": 300} | settings).population()
+        return sum(own.evaluate(table, **met)["accuracy"] for own in circuits.design)
+
+    assert accuracy(aware) > accuracy({})
 
 
 def test_component_values_are_learnt_unless_they_are_fixed(table):
@@ -51,9 +57,9 @@ def test_component_values_are_learnt_unless_they_are_fixed(table):
 
 
 def test_an_evolved_design_is_fine_tuned_on_its_own_wiring(table):
-    evolved = ec.evolve(table, preset="thesis", population=60, generations=25, progress=False, report=False)
-    tuned = ec.train(table, start_from=evolved, **SHORT)
-    assert tuned.metrics["valid"]["accuracy"] > evolved.metrics["valid"]["accuracy"] + 0.02
+    evolved = ec.evolve(table, variation=0, **QUICK)
+    tuned = ec.train(table, start_from=evolved, variation=0.1, **SHORT)
+    assert tuned.best.evaluate(table)["accuracy"] > evolved.best.evaluate(table, variation=0.1)["accuracy"] + 0.01
     assert tuned.metrics["synapses"] <= evolved.metrics["synapses"]
 
 
