@@ -39,9 +39,11 @@ class Family(Protocol):
     """Those of the sizes that the Pareto front weighs against accuracy."""
     headroom: ClassVar[Mapping[str, float]]
     """For sizes that depend on the rows, the share of a budget that is kept free for rows not seen."""
+    reads_series: ClassVar[bool]
+    """Whether the columns of the data are the samples of series, channel by channel."""
     schema: Schema
-    inputs: Sequence[Any]
-    """An entry for each column of the values that `pack` takes."""
+    width: int
+    """The columns of the values that `pack` takes."""
 
     def __init__(self, settings: Any, encoding: Any, classes: int) -> None: ...
 

@@ -53,7 +53,7 @@ def _add_task(parser: argparse.ArgumentParser, fitness_action: str = "store") ->
     add("--group", metavar="COLUMN", help="keep rows with the same value together in the split")
     add("--chronological", action="store_const", const=True, help="split in row order")
     add = parser.add_argument_group("search").add_argument
-    add("--hardware", metavar="printed|mrdanna", help="the hardware family")
+    add("--hardware", metavar="printed|mrdanna|recurrent|spiking", help="the hardware family")
     add("--preset", metavar="thesis|gradient|eons", help="a published search in place of ours")
     add("--process", metavar="FILE", help=_PROCESS_HELP)
     add(
@@ -111,7 +111,9 @@ def _add_fit_process(parser: argparse.ArgumentParser) -> None:
 
 def _add_export(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("design", metavar="DESIGN", help=_DESIGN_HELP)
-    parser.add_argument("--format", required=True, help="spice (printed), tennlab (mrdanna), bom, graphml, svg or json")
+    parser.add_argument(
+        "--format", required=True, help="spice (printed, recurrent), tennlab (mrdanna), bom, graphml, svg or json"
+    )
     parser.add_argument("--out", metavar="FILE", help="default: stdout")
     add = parser.add_argument_group("round the resistors first, and repair what that costs").add_argument
     add("--series", metavar="E6..E192", help="to this E-series")
@@ -194,6 +196,8 @@ def make_parser() -> argparse.ArgumentParser:
     _add_export(command("export", "write a design for other people and tools"))
     verify = command("verify", "run a design in ngspice, and fail if that is 1 mV or more from our simulator")
     _add_design_and_data(verify)
-    verify.add_argument("--rows", type=int, metavar="N", help="the most rows to simulate (default: 10000)")
+    verify.add_argument(
+        "--rows", type=int, metavar="N", help="the most rows to simulate (default: 10000, or 40 series)"
+    )
     verify.add_argument("--json", action="store_true", help="write JSON")
     return parser

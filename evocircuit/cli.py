@@ -139,8 +139,10 @@ def _verify(design: str, data: str, **options: Any) -> None:
     print(
         json.dumps(report, indent=1) if as_json else text.format(millivolts=1e3 * report["max_deviation_v"], **report)
     )
-    if not report["max_deviation_v"] < _TOLERANCE_V:
-        raise EvocircuitError("ngspice and our simulator differ by 1 mV or more.")
+    if report["step_error_v"] and not as_json:
+        print(f"our simulator's step error is {1e3 * report['step_error_v']:.4f} mV")
+    if not report["max_deviation_v"] < _TOLERANCE_V + 1.05 * report["step_error_v"]:
+        raise EvocircuitError("ngspice and our simulator differ by 1 mV or more, beyond any step error.")
 
 
 _COMMANDS: dict[str, Any] = {

@@ -63,14 +63,14 @@ def decode(columns: Columns, max_cycles: int, genomes: Genomes) -> Networks:
     nodes, edges = len(genomes.node_key), len(genomes.edge_key)
     by_neuron, by_synapse = np.empty((6, nodes + 1), int), np.empty((3, edges), int)
     by_network = np.empty(genomes.output_key.shape, int), np.empty(genomes.size, int)
-    room = Networks(np.zeros(genomes.size + 1, int), *by_neuron, *by_synapse, *by_network)
+    room = Networks(np.zeros(genomes.size + 1, int), *by_neuron, *by_synapse, *by_network)  # type: ignore[call-arg]
     most_nodes, most_edges = np.diff(genomes.node_start).max(), np.diff(genomes.edge_start).max()
     (low, high, latest, neuron), by_edge = np.empty((4, most_nodes), int), np.empty((4, most_edges), int)
     _decode(columns, max_cycles, genomes, _Notes(low, high, latest, np.empty(most_nodes, bool), neuron, *by_edge), room)
     neurons = room.neuron_start[-1]
     synapses = room.synapse_start[neurons]
     cut = (*by_neuron[:5, :neurons], by_neuron[5, : neurons + 1], *by_synapse[:, :synapses])
-    return Networks(room.neuron_start, *cut, *by_network)
+    return Networks(room.neuron_start, *cut, *by_network)  # type: ignore[call-arg]
 
 
 @inline

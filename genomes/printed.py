@@ -1,6 +1,7 @@
 """What the genes of a printed circuit mean.
 
-A node gene holds the ground and bias conductances, then a sizing for each of the four activation circuits.
+A node gene holds the ground and bias conductances, then a sizing for each of the four activation circuits, then
+any genes of the family's own, which ride along behind the sizing.
 An edge gene holds one conductance, negative for a negated source. Conductances count relative to the largest of
 their crossbar; one that is too small to print beside it is absent. The first traits size the negation circuits;
 the others steer the local search. A pointer to a circuit that the process lacks moves on to the next, and without
@@ -11,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genomes.genes import FIRST_NODE_KEY, Genomes, Schema, place_of, source_of, target_of
+from genomes.genes import FIRST_NODE_KEY, Genomes, Schema, copy_row, place_of, source_of, target_of
 from hardware.arrays import Bools, Floats, Ints
 from hardware.kernels import inline, kernel
 from hardware.printed.circuits import BIAS, FIRST_INPUT, GROUND, Circuits
@@ -28,9 +29,9 @@ def sizing_columns(process: Process) -> Ints:
     return np.cumsum([FIRST_INPUT, *(components.count for components in process.components[:NEGATION])])
 
 
-def printed_schema(process: Process, inputs: int, outputs: int) -> Schema:
+def printed_schema(process: Process, inputs: int, outputs: int, own_genes: int = 0) -> Schema:
     """Describe the genes. The relay is a clipped ReLU with no bias, the circuit nearest to a wire."""
-    relay_node = np.full(sizing_columns(process)[-1], np.nan, np.float32)
+    relay_node = np.full(sizing_columns(process)[-1] + own_genes, np.nan, np.float32)
     relay_node[[GROUND, BIAS]] = 0
     absent, strongest = np.zeros(1, np.float32), np.ones(1, np.float32)
     return Schema(inputs, outputs, NEGATION, TRAITS, absent, strongest, relay_node, CLIPPED_RELU)
@@ -46,15 +47,16 @@ class _Notes(NamedTuple):
     source: Ints  # by edge; -1 if it is not printed
 
 
-def decode(process: Process, schema: Schema, genomes: Genomes) -> Circuits:
+def decode(process: Process, schema: Schema, genomes: Genomes, columns: Ints | None = None) -> Circuits:
     """Return what would be printed: only the parts that reach an output, at the highest resistances that fit."""
+    columns = sizing_columns(process) if columns is None else columns
     genes, edges = len(genomes.node_key), len(genomes.edge_key)
     nodes, branches = genes + edges, 2 * (genes + edges)
     room = Circuits(
         inputs=schema.inputs,
         node_start=np.zeros(genomes.size + 1, int),
         kind=np.empty(nodes, int),
-        sizing=np.empty((nodes, SIZES), np.float32),
+        sizing=np.zeros((nodes, SIZES + len(schema.relay_node) - columns[-1]), np.float32),
         nominal=np.empty((0, TARGETS), np.float32),
         offset=np.empty((0, ETAS), np.float32),
         branch_start=np.empty(nodes + 1, int),
@@ -65,7 +67,7 @@ def decode(process: Process, schema: Schema, genomes: Genomes) -> Circuits:
     sources = schema.inputs + genes
     by_source = np.empty(sources, bool), np.empty((2, sources), int)
     notes = _Notes(*by_source, np.empty(genes + 1, int), np.empty(genes, np.float32), np.empty(edges, int))
-    _decode(process.parts, sizing_columns(process), genomes, notes, room)
+    _decode(process.parts, columns, genomes, notes, room)
     nodes = room.node_start[-1]
     kind, sizing, branches = room.kind[:nodes], room.sizing[:nodes], room.branch_start[nodes]
     return room._replace(
@@ -153,6 +155,7 @@ def _decode(parts: Parts, columns: Ints, genomes: Genomes, notes: _Notes, circui
             smallest = notes.smallest[own]
             sizing, scale = values[columns[kind] : columns[kind + 1]], parts.min_siemens / smallest
             node, notes.signal[0, inputs + own] = _add_node(parts, circuits, genome, kind, sizing)
+            copy_row(genomes.node_values[:, columns[-1] :], first + own, circuits.sizing[:, SIZES:], node)
             for rail in (GROUND, BIAS):
                 if values[rail] >= smallest:
                     _add_branch(circuits, node, rail, values[rail] * scale)

@@ -17,7 +17,7 @@ class Draft:
 
     key: Ints  # (neurons,) ascending
     kind: Ints
-    sizing: Floats  # (neurons, SIZES)
+    sizing: Floats  # (neurons, SIZES), and then the family's own genes
     conductance: Floats  # (neurons, sources) in any unit; negative where the source is negated
     output_key: Ints
     traits: Floats
@@ -62,7 +62,8 @@ class Draft:
         grown = np.insert(self.conductance, self.first_neuron + place, 0, axis=1)
         self.conductance = np.insert(grown, place, 0, axis=0)
         self.key = np.insert(self.key, place, low + int((high - low) * rng.uniform(0.3, 0.7)))
-        self.kind, self.sizing = np.insert(self.kind, place, kind), np.insert(self.sizing, place, sizing, axis=0)
+        self.kind, self.sizing = np.insert(self.kind, place, kind), np.insert(self.sizing, place, 0, axis=0)
+        self.sizing[place, :SIZES] = sizing
         return True
 
 
@@ -78,7 +79,8 @@ def draft_of_genome(genomes: Genomes, genome: int, inputs: int, columns: Ints) -
     source = FIRST_INPUT + np.where(source < FIRST_NODE_KEY, source, inputs + key.searchsorted(source))
     conductance[key.searchsorted(target), source] = genomes.edge_values[edges, 0]
     sizing = np.zeros((len(key), SIZES), np.float32)
-    sizing[np.arange(SIZES) < np.diff(columns)[kind, None]] = values[_in_use(kind, columns)]
+    sizing[np.arange(SIZES) < np.diff(columns)[kind, None]] = values[:, : columns[-1]][_in_use(kind, columns)]
+    sizing = np.hstack([sizing, values[:, columns[-1] :]])
     draft = Draft(key, kind, sizing, conductance, genomes.output_key[genome].copy(), genomes.traits[genome].copy())
     draft.ground_floating()
     return draft
@@ -95,7 +97,7 @@ def draft_of_circuit(circuits: Circuits, traits: int) -> Draft:
     conductance[owner, source[circuits.source]] = sign[circuits.source] * circuits.siemens
     key = np.linspace(FIRST_NODE_KEY, KEY_LIMIT, is_neuron.sum() + 2, dtype=int)[1:-1]
     own_traits = np.zeros(traits, np.float32)
-    own_traits[:SIZES] = circuits.sizing[is_neuron.argmin()] * (not is_neuron.all())
+    own_traits[:SIZES] = circuits.sizing[is_neuron.argmin(), :SIZES] * (not is_neuron.all())
     outputs = key[source[circuits.outputs[0]] - first_node]
     return Draft(key, circuits.kind[is_neuron], circuits.sizing[is_neuron], conductance[is_neuron], outputs, own_traits)
 
@@ -105,14 +107,16 @@ def genome_of_draft(draft: Draft, columns: Ints) -> Genomes:
     relative = draft.conductance / np.maximum(np.abs(draft.conductance).max(axis=1, keepdims=True), 1e-20)
     values = np.zeros((len(draft.key), columns[-1]), np.float32)
     values[:, :FIRST_INPUT] = relative[:, :FIRST_INPUT]
-    values[_in_use(draft.kind, columns)] = draft.sizing[np.arange(SIZES) < np.diff(columns)[draft.kind, None]]
+    values[_in_use(draft.kind, columns)] = draft.sizing[:, :SIZES][
+        np.arange(SIZES) < np.diff(columns)[draft.kind, None]
+    ]
     target, source = relative[:, FIRST_INPUT:].nonzero()
     source_keys = np.concatenate([np.arange(draft.first_neuron - FIRST_INPUT), draft.key])
     return Genomes(
         node_start=np.array([0, len(draft.key)]),
         node_key=draft.key,
         node_kind=draft.kind,
-        node_values=values.clip(-1, 1),
+        node_values=np.hstack([values, draft.sizing[:, SIZES:]]).clip(-1, 1),
         edge_start=np.array([0, len(source)]),
         edge_key=edge_key(source_keys[source], draft.key[target]),
         edge_enabled=np.ones(len(source), bool),

@@ -37,6 +37,8 @@ class Blueprint(Strict):
     sizes: ClassVar[tuple[str, ...]]
     """The measurements that say what a design takes to build and to run, the most telling first."""
 
+    reads_series: ClassVar[bool] = False
+
     format: Literal[1] = 1
     hardware: str
     classes: list[str] = Field(min_length=2)
@@ -52,6 +54,11 @@ class Blueprint(Strict):
         if len({str(name) for name in classes}) < len(classes):
             raise ValueError(f"classes repeat: {listed(classes)}")
         return [str(name) for name in classes]
+
+    @property
+    def effort(self) -> int:
+        """About how many times longer a row takes to simulate than in a circuit that knows no time."""
+        return 1
 
     @abstractmethod
     def features(self) -> list[Feature]:

@@ -3,7 +3,7 @@
 import importlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from hardware.arrays import Floats, Ints
 from hardware.design import Blueprint
@@ -19,6 +19,8 @@ Own = TypeVar("Own", bound=Blueprint)
 
 class Views(ABC, Generic[Own]):
     """`values` are rows of the design's features."""
+
+    verified_rows: ClassVar[int] = 10_000
 
     def __init__(self, design: Own) -> None:
         self.design = design
@@ -58,6 +60,10 @@ class Views(ABC, Generic[Own]):
     def in_ngspice(self, values: Floats) -> Floats:
         """Return the outputs that ngspice finds for the `spice` netlist."""
         raise InputError(f"A {self.design.hardware} design has no SPICE netlist to verify.")
+
+    def step_error(self, values: Floats) -> float:
+        """Return the most volts by which our steps in time move an output from where much finer steps put it."""
+        return 0.0
 
 
 def views_of(design: Blueprint) -> Views[Any]:

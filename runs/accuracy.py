@@ -13,9 +13,9 @@ from hardware.measurements import Measurements
 _Z95 = 1.959964
 
 
-def copies_for(rows: int, most: int = 1000) -> int:
+def copies_for(rows: int, blueprint: Blueprint, most: int = 1000) -> int:
     """Return how many printed copies to simulate: fewer as the rows grow, so that the time stays short."""
-    return min(max(most * 10_000 // rows, 32), most)
+    return min(max(most * 10_000 // (rows * blueprint.effort), 32 if blueprint.effort == 1 else 8), most)
 
 
 def wilson_interval(accuracy: float, rows: int) -> list[float]:
@@ -36,6 +36,7 @@ def accuracy_report(measurements: Measurements, labels: Ints, majority: int) -> 
         "accuracy_p5": float(np.percentile(measurements["copy_accuracy"][0], 5)),
         "balanced_accuracy": float(measurements["balanced_accuracy"][0]),
         "majority_baseline": float(np.mean(labels == majority)),
+        **{name: float(measurements[name][0]) for name in measurements.keys() & {"step_accuracy"}},
     }
 
 

@@ -61,7 +61,9 @@ def write_result(
 ) -> None:
     """Choose among designs, and write best.json, designs/, front.csv and, last, result.json with these `facts`."""
     family, rows = family_class(blueprints[0].hardware), choice_rows(dataset, settings)
-    measured = _measure(blueprints, dataset, rows, (settings.seed, _CHOOSING, 0), copies_for(10 * len(rows), 256))
+    measured = _measure(
+        blueprints, dataset, rows, (settings.seed, _CHOOSING, 0), copies_for(10 * len(rows), blueprints[0], 256)
+    )
     score = goal.score(measured)
     if score.max() <= OVER_BUDGET:
         raise EvocircuitError(f"No design is within the budgets. To search on: evocircuit resume {folder} --time 60")
@@ -75,7 +77,7 @@ def write_result(
 
     def reported(designs: Iterable[int], rows: Ints) -> Measurements:
         chosen = [blueprints[at] for at in designs]
-        return _measure(chosen, dataset, rows, (settings.seed, _REPORTING, 0), copies_for(len(rows)))
+        return _measure(chosen, dataset, rows, (settings.seed, _REPORTING, 0), copies_for(len(rows), blueprints[0]))
 
     majority = int(np.bincount(dataset.labels[dataset.rows_of(TRAIN)]).argmax())
     result: dict[str, Any] = dict.fromkeys(SPLITS)

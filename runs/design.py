@@ -105,7 +105,7 @@ class Design:
         asked = _Evaluation.checked({"split": split, "copies": copies, "seed": seed, "yield_at": yield_at})
         self.blueprint.conditions_with(conditions)
         values, labels, used = labelled_rows(self.blueprint, data, target, asked.split, decimal)
-        copies = asked.copies or copies_for(len(labels))
+        copies = asked.copies or copies_for(len(labels), self.blueprint)
         return {
             "split": used,
             **evaluate(self.blueprint, values, labels, conditions, copies, asked.seed, asked.yield_at),
@@ -144,15 +144,17 @@ class Design:
         budgets = read_record(self.run_folder).settings["max"] if self.run_folder else {}
         return Design(round_design(self.blueprint, rounding, splits, budgets), self.run_folder)
 
-    def verify(self, data: Data, rows: int = 10_000, decimal: str | None = None) -> dict[str, Any]:
+    def verify(self, data: Data, rows: int | None = None, decimal: str | None = None) -> dict[str, Any]:
         """Run the `spice` export in ngspice on up to this many rows, spread evenly, and compare it with `outputs`."""
-        if rows < 1:
+        views = views_of(self.blueprint)
+        if (rows := views.verified_rows if rows is None else rows) < 1:
             raise InputError(f"`rows` must be at least 1, not {rows}.")
         values = unlabelled_rows(self.blueprint, data, decimal)
         values = values[np.linspace(0, len(values) - 1, min(rows, len(values))).astype(int)]
-        theirs, ours = views_of(self.blueprint).in_ngspice(values), self.blueprint.scores(values)
+        theirs, ours = views.in_ngspice(values), self.blueprint.scores(values)
         differing = int((theirs.argmax(axis=1) != ours.argmax(axis=1)).sum())
-        return {"rows": len(values), "max_deviation_v": float(np.abs(theirs - ours).max()), "other_class": differing}
+        gaps = {"max_deviation_v": float(np.abs(theirs - ours).max()), "step_error_v": views.step_error(values)}
+        return {"rows": len(values), **gaps, "other_class": differing}
 
     def to_networkx(self) -> "nx.DiGraph[Any]":
         """Return the parts as a graph."""

@@ -13,6 +13,7 @@ from hardware.errors import InputError
 from runs.data.dataset import Dataset, with_labels
 from runs.data.features import categories, feature_values
 from runs.data.labels import drop_unlabelled, label_codes, target_name
+from runs.data.series import check_whole
 from runs.data.split import SPLITS, read_split
 from runs.data.table import Data, Table, find, load_table
 
@@ -98,6 +99,8 @@ def _table(blueprint: Blueprint, data: Data, target: str | None, decimal: str | 
 
 
 def _values(blueprint: Blueprint, table: Table) -> Floats:
+    if blueprint.reads_series and all(names := [find(own.column, table.names) for own in blueprint.features()]):
+        check_whole(table, [str(name) for name in names])
     values = feature_values(table, blueprint.features(), blueprint.categories)
     for note in table.notes:
         log.warning("%s", note)

@@ -126,7 +126,8 @@ def prepare_inputs(sources: Sources, settings: Settings, goal: Goal, host: Host)
     earlier = ancestry.run.record if ancestry.run else None
     if earlier and restore(earlier.settings).flat().get("process") != settings.flat().get("process"):
         raise InputError("The run to start from has another printing process. Give the same one with --process.")
-    dataset = prepare(data, labels, settings.data, settings.search.seed, earlier.description if earlier else None)
+    family, like = family_class(settings.task.hardware), earlier.description if earlier else None
+    dataset = prepare(data, labels, settings.data, settings.search.seed, like, family.reads_series)
     dataset, description = ancestry.with_earlier_split(dataset), dataset.description
     rows = ", ".join(f"{len(dataset.rows_of(split))} {name}" for split, name in enumerate(SPLITS))
     sizes = len(description.classes), len(description.features)
@@ -136,7 +137,7 @@ def prepare_inputs(sources: Sources, settings: Settings, goal: Goal, host: Host)
     if earlier:
         encoding = earlier.encoding
     else:
-        family, known = family_class(settings.task.hardware), [own.blueprint for own in ancestry.designs]
+        known = [own.blueprint for own in ancestry.designs]
         train = dataset.values[dataset.rows_of(TRAIN)]
         encoding = family.learn_encoding(settings.hardware, description.features, train, known)
     record = RunRecord(

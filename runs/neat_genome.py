@@ -126,7 +126,7 @@ def _own(config: Any) -> CircuitConfig:
 
 
 def _checked_volts(volts: Any, config: CircuitConfig) -> Floats:
-    rows, inputs = np.asarray(volts, float), len(config.family.inputs)
+    rows, inputs = np.asarray(volts, float), config.family.width
     if rows.ndim != 2 or rows.shape[1] != inputs or not len(rows) or not ((rows >= -1e-6) & (rows <= 1 + 1e-6)).all():
         raise InputError(f"The inputs must be rows of {inputs} volts from 0 to 1. Scale them first.")
     return rows

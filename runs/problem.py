@@ -25,7 +25,7 @@ _SEARCH_SAMPLES, _CHOICE_SAMPLES = 50, 4  # in multiples of `sample_rows`
 def make_family(settings: Settings, record: RunRecord) -> Family:
     """Set a run's hardware family up for its data."""
     family = family_class(settings.task.hardware)(settings.hardware, record.encoding, len(record.description.classes))
-    if len(family.inputs) != len(record.description.features):
+    if family.width != len(record.description.features):
         raise InputError("The run's encoding does not fit its data.")
     return family
 

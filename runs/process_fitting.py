@@ -116,7 +116,7 @@ def read_circuit(name: str, recipe: _Circuit, folder: Path) -> SpiceTable:
         return [*filter(COMPONENT.fullmatch, names), *measured, "power_w"]
 
     rows = _numbers(folder / recipe.table, wanted)
-    components = list(filter(COMPONENT.fullmatch, rows))
+    components = [name for name in rows.columns if COMPONENT.fullmatch(name)]
     if recipe.output not in (resistors := [own for own in components if own[0] == "r"]):
         raise unknown(f"output resistor of {name}", recipe.output, resistors)
     try:

@@ -26,11 +26,13 @@ def round_design(
     if not splits:
         log.warning("Without labelled data, the rounding is neither repaired nor measured.")
         return coarse
-    repaired = family.rounded(blueprint, rounding, splits[0].at_most(_REPAIR_ROWS)[:2], budgets)
+    repaired = family.rounded(
+        blueprint, rounding, splits[0].at_most(max(_REPAIR_ROWS // blueprint.effort, 512))[:2], budgets
+    )
     for rows in splits:
         values, labels, name = rows.at_most(_REPORT_ROWS)
         measured = [
-            own.measure(values, labels, {}, np.random.default_rng(1), copies_for(len(labels)))
+            own.measure(values, labels, {}, np.random.default_rng(1), copies_for(len(labels), blueprint))
             for own in (blueprint, coarse, repaired)
         ]
         accuracies = (own["accuracy"][0] for own in measured)

@@ -89,6 +89,7 @@ def evaluation_summary(design: Design, report: Mapping[str, Any]) -> str:
 def _accuracy(report: Mapping[str, Any], design: Design) -> str:
     low, high = report["accuracy_ci95"]
     spread = f"5th percentile {report['accuracy_p5']:.3f}, " if design.blueprint.stresses() else ""
+    spread += f"per step {report['step_accuracy']:.3f}, " if "step_accuracy" in report else ""
     return (
         f"accuracy {report['accuracy']:.3f} (95% interval {low:.3f}-{high:.3f}, {report['rows']} rows), "
         f"{spread}majority baseline {report['majority_baseline']:.3f}"

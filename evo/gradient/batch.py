@@ -36,7 +36,7 @@ class Batch:
         self.least = 1.001 * parts.min_siemens / parts.max_siemens
         self.outputs = self._model.key.searchsorted(self._model.output_key).tolist()
         self.hidden = torch.tensor(self._model.hidden, device=device)
-        self._stages = stages_of(self._model.kind.tolist(), conductance.any(axis=0)[:, self.first :])
+        self._stages = stages_of(self._model.kind.tolist(), np.abs(conductance).sum(axis=0)[:, self.first :] > 0)
         self.kinds = [*self._model.kind.tolist(), NEGATION]
         self._designed = Characteristics(parts, self.kinds, device)
         self._printed = Characteristics(parts, self.kinds + [NEGATION] * (conductance.shape[2] - 1), device)
@@ -62,7 +62,7 @@ class Batch:
         values = Values(
             conductance * is_plain, conductance * (is_plain.float() - 1), eta[..., :neurons, :], eta[..., neurons:, :]
         )
-        return respond(self._stages, values, inputs, awake)
+        return respond(self._stages, values, inputs, None if awake is None else lambda own, volts: volts * awake[own])
 
     def costs(self, conductance: Tensor, response: Response) -> dict[str, Tensor]:
         """Return the sizes of each circuit. Counts are exact, with the gradient of a smooth count."""

@@ -50,10 +50,11 @@ class Mrdanna:
     sizes: ClassVar[tuple[str, ...]] = MrdannaBlueprint.sizes
     costs: ClassVar[tuple[str, ...]] = ("synapses", "energy_nj")
     headroom: ClassVar[Mapping[str, float]] = dict.fromkeys(["energy_nj", "paper_energy_nj", "energy_uj"], 0.01)
+    reads_series: ClassVar[bool] = False
 
     def __init__(self, settings: MrdannaSettings, encoding: Any, classes: int) -> None:
         known = _Encoding.checked(encoding, "encoding")
-        self.settings, self.inputs = settings, known.columns
+        self.settings, self.inputs, self.width = settings, known.columns, len(known.columns)
         is_text = np.array([own.equals is not None for own in self.inputs])
         start = np.concatenate([[0], np.where(is_text, 1, settings.bins).cumsum()])
         self.columns = Columns(start, is_text.astype(int), np.array([len(own.cuts) + 1 for own in self.inputs]))

@@ -54,7 +54,10 @@ class Workshop(NamedTuple):
 def workshop(circuit: Circuits, blocks: int) -> Workshop:
     """Make room for a single circuit and this many blocks of rows."""
     nodes, branches = len(circuit.kind), len(circuit.source)
-    signals, gradient = blank_signals(blocks, circuit.inputs, nodes), blank_gradient(blocks, nodes, branches)
+    signals, gradient = (
+        blank_signals(blocks, circuit.inputs, nodes),
+        blank_gradient(blocks, nodes, branches, circuit.sizing.shape[1]),
+    )
     return Workshop(blank_copies(nodes, branches), signals, lane_array(blocks), gradient)
 
 
@@ -103,12 +106,12 @@ def find_gradient(
         store(load(rows.labels, chosen), shop.labels, block)
     print_copies(parts, circuit, 0, draws, pick(key, 2, batches), pick(key, 3, slots), shop.copies)
     forward(circuit, 0, shop.copies.weight, shop.copies.eta, shop.signals, blocks)
-    _loss_gradient(circuit, loss, shop)
+    loss_gradient(circuit, loss, shop)
     backward(parts.surrogates, circuit, shop.copies, shop.signals, shop.gradient)
 
 
 @subroutine
-def _loss_gradient(circuit: Circuits, loss: Loss, shop: Workshop) -> None:
+def loss_gradient(circuit: Circuits, loss: Loss, shop: Workshop) -> None:
     """Set the gradient of the mean loss by each node's volts."""
     outputs, by_volts, first_node = circuit.outputs[0], shop.gradient.volts, FIRST_INPUT + circuit.inputs
     counted = spread(0.0)
@@ -167,27 +170,35 @@ def _descend(
     floors: Floats,
     key: int,
 ) -> None:
-    gradient, branches, knee = shop.gradient, len(circuit.source), np.float32(0.02)
     for step in range(plan.steps):
         find_gradient(parts, circuit, rows, draws, plan.loss, shop, key + 2 * step)
-        rate = plan.first_rate + (plan.last_rate - plan.first_rate) * step / plan.steps
-        rate *= min((step + 1) / 10, 1) * np.sqrt(1 - _MEMORY ** (step + 1)) / (1 - _MOMENTUM ** (step + 1))
-        # A resistor counts as g / (g + knee) of a whole one, which pushes the weak ones out and spares the rest.
-        for branch in range(branches):
-            gradient.siemens[branch] += np.float32(plan.sparsity) * knee / (circuit.siemens[branch] + knee) ** 2
-        _share_negation_gradient(circuit, gradient.sizing)
-        if plan.max_load < np.inf:
-            _load_floors(parts, circuit, plan.max_load, floors)
-        for node in range(len(circuit.kind)):
-            start, stop, at = circuit.branch_start[node], circuit.branch_start[node + 1], branches + node * SIZES
-            siemens, sizing = circuit.siemens[start:stop], circuit.sizing[node]
-            own_rate = rate / np.sqrt(len(siemens))
-            _adam(siemens, gradient.siemens[start:stop], moments[0, start:], moments[1, start:], own_rate)
-            _keep_printable(siemens, plan.floor, floors[0, node])
-            _adam(sizing, gradient.sizing[node], moments[0, at:], moments[1, at:], rate)
-            for size in range(SIZES):
-                sizing[size] = min(max(sizing[size], -1), 1)
-            keep_backed(parts.balls, circuit.kind[node], sizing)
+        update(parts, circuit, plan, shop.gradient, moments, floors, step)
+
+
+@inline
+def update(
+    parts: Parts, circuit: Circuits, plan: Plan, gradient: Gradient, moments: Floats, floors: Floats, step: int
+) -> None:
+    """Take one step down the gradient, and stay printable."""
+    branches, sizes, knee = len(circuit.source), circuit.sizing.shape[1], np.float32(0.02)
+    rate = plan.first_rate + (plan.last_rate - plan.first_rate) * step / plan.steps
+    rate *= min((step + 1) / 10, 1) * np.sqrt(1 - _MEMORY ** (step + 1)) / (1 - _MOMENTUM ** (step + 1))
+    # A resistor counts as g / (g + knee) of a whole one, which pushes the weak ones out and spares the rest.
+    for branch in range(branches):
+        gradient.siemens[branch] += np.float32(plan.sparsity) * knee / (circuit.siemens[branch] + knee) ** 2
+    _share_negation_gradient(circuit, gradient.sizing)
+    if plan.max_load < np.inf:
+        _load_floors(parts, circuit, plan.max_load, floors)
+    for node in range(len(circuit.kind)):
+        start, stop, at = circuit.branch_start[node], circuit.branch_start[node + 1], branches + node * sizes
+        siemens, sizing = circuit.siemens[start:stop], circuit.sizing[node]
+        own_rate = rate / np.sqrt(len(siemens))
+        _adam(siemens, gradient.siemens[start:stop], moments[0, start:], moments[1, start:], own_rate)
+        _keep_printable(siemens, plan.floor, floors[0, node])
+        _adam(sizing, gradient.sizing[node], moments[0, at:], moments[1, at:], rate)
+        for size in range(sizes):
+            sizing[size] = min(max(sizing[size], -1), 1)
+        keep_backed(parts.balls, circuit.kind[node], sizing)
 
 
 @inline

@@ -42,8 +42,8 @@ def lay_out(draft: Draft, grow: Bools | None = None) -> Layout:
     is_neuron = nodes % 2 == 0
     counts, kind = np.ones(len(nodes), int), np.full(len(nodes), NEGATION)
     counts[is_neuron], kind[is_neuron] = wanted.sum(axis=1), draft.kind
-    sizing = np.empty((len(nodes), SIZES), np.float32)
-    sizing[is_neuron], sizing[~is_neuron] = draft.sizing, draft.traits[:SIZES]
+    sizing = np.zeros((len(nodes), draft.sizing.shape[1]), np.float32)
+    sizing[is_neuron], sizing[~is_neuron, :SIZES] = draft.sizing, draft.traits[:SIZES]
     place, is_resistor = wanted.nonzero(), is_neuron.repeat(counts)
     source, siemens = np.empty(len(is_resistor), np.int32), np.ones(len(is_resistor), np.float32)
     source[is_resistor], source[~is_resistor] = signal[place[1]], signal[nodes[~is_neuron] - 1]
@@ -70,4 +70,4 @@ def read_back(layout: Layout, draft: Draft) -> None:
     draft.conductance = np.where(both[:, ::2] >= both[:, 1::2], both[:, ::2], -both[:, 1::2])
     draft.sizing = layout.circuit.sizing[layout.neuron]
     if len(layout.neuron) < len(layout.circuit.kind):
-        draft.traits[:SIZES] = layout.circuit.sizing[layout.circuit.kind.argmax()]
+        draft.traits[:SIZES] = layout.circuit.sizing[layout.circuit.kind.argmax(), :SIZES]

@@ -39,8 +39,17 @@ class Moves:
 
     def vary(self, draft: Draft) -> None:
         """Make one move or none, and nudge the habits of refinement."""
+        moves = self.odds(draft)
+        odds = np.cumsum([0 if move.__name__ in self.skipped else odds for move, odds in moves.items()], dtype=float)
+        list(moves)[odds.searchsorted(self.rng.random() * odds[-1], side="right")](draft)
+        habits = draft.traits[SIZES:]
+        nudge = self.rng.normal(0, 0.25, len(habits)) * (self.rng.random(len(habits)) < 0.5)
+        habits[:] = np.clip(habits + nudge, -1, 1)
+
+    def odds(self, draft: Draft) -> dict[Callable[[Draft], None], float]:
+        """Return the moves, each with its odds."""
         hidden, negated = bool(draft.hidden.any()), len(draft.negated) > 0
-        moves: dict[Callable[[Draft], None], float] = {
+        return {
             self.stay: 2,
             self.add_neuron: 2,
             self.add_neurons: 1,
@@ -51,11 +60,6 @@ class Moves:
             self.swap_circuit: 0.7,
             self.swap_outputs: 0.5,
         }
-        odds = np.cumsum([0 if move.__name__ in self.skipped else odds for move, odds in moves.items()], dtype=float)
-        list(moves)[odds.searchsorted(self.rng.random() * odds[-1], side="right")](draft)
-        habits = draft.traits[SIZES:]
-        nudge = self.rng.normal(0, 0.25, len(habits)) * (self.rng.random(len(habits)) < 0.5)
-        habits[:] = np.clip(habits + nudge, -1, 1)
 
     def stay(self, draft: Draft) -> None:
         """Leave the child to refinement alone."""
@@ -134,7 +138,7 @@ class Moves:
         weights[:, :FIRST_INPUT] = 1e-6
         volts = np.where(weights > 0, weights * means, 0.8 * weights).sum(axis=1) / np.abs(weights).sum(axis=1)
         wanted = entry.eta[THRESHOLD] if has_gain(entry.kind) or len(neurons) == 1 else volts.mean()
-        draft.kind[neurons], draft.sizing[neurons] = entry.kind, entry.sizing
+        draft.kind[neurons], draft.sizing[neurons, :SIZES] = entry.kind, entry.sizing
         draft.conductance[neurons] = centred(weights, volts, wanted)
 
     def _spare_power(self, draft: Draft, without: Ints | None = None) -> float:
@@ -150,4 +154,5 @@ class Moves:
         fits = (
             parts.area_mm2[self.catalogue.kind] <= self.refiner.spare_area(draft) + parts.resistor_area_mm2 * given_up
         )
+        fits &= parts.devices[self.catalogue.kind] + 3 <= self.refiner.spare_devices(draft) + given_up
         return np.asarray(fits & (self.catalogue.power_uw <= self._spare_power(draft)))

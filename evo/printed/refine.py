@@ -74,6 +74,11 @@ class Refiner:
         resistors = self.parts.resistor_area_mm2 * np.count_nonzero(draft.conductance)
         return float(self.most("area_mm2") - area[draft.kind].sum() - negations * area[NEGATION] - resistors)
 
+    def spare_devices(self, draft: Draft) -> float:
+        """Return the devices by which a draft is within its budget."""
+        circuits = self.parts.devices[draft.kind].sum() + len(draft.negated) * self.parts.devices[NEGATION]
+        return float(self.most("devices") - circuits - np.count_nonzero(draft.conductance))
+
     def source_volts(self, draft: Draft, rng: np.random.Generator) -> Floats:
         """Return the volts, (sources, rows), of a draft's sources on some rows."""
         layout, loss = lay_out(draft), self._loss(habits_of(draft.traits, self.parts))
@@ -102,8 +107,11 @@ class Refiner:
 
     def _descend(self, draft: Draft, grow: Bools | None, plan: Plan, rng: np.random.Generator) -> None:
         layout = lay_out(draft, grow)
-        descend(self.parts, layout.circuit, self.rows, self.draws, plan, self._workshop(layout), new_key(rng))
+        self._run(layout, plan, new_key(rng))
         read_back(layout, draft)
+
+    def _run(self, layout: Layout, plan: Plan, key: int) -> None:
+        descend(self.parts, layout.circuit, self.rows, self.draws, plan, self._workshop(layout), key)
 
     def _prune(self, draft: Draft, floor: float, max_load: float) -> None:
         """Remove the resistors that are too weak to print or to afford, and the neurons that then feed nothing."""
@@ -117,10 +125,10 @@ class Refiner:
         if max_load < np.inf:
             layout = lay_out(draft)
             remove_below(load_floors(self.parts, layout.circuit, max_load)[layout.neuron])
-        if (excess := -self.spare_area(draft)) > 0:
+        if (excess := -min(self.spare_area(draft) / self.parts.resistor_area_mm2, self.spare_devices(draft))) > 0:
             size = np.abs(draft.conductance)
             size[np.arange(len(size)), size.argmax(axis=1)] = 0
             weakest = np.argsort(np.where(size > 0, size, np.inf), axis=None, kind="stable")
-            count = min(int(np.ceil(excess / self.parts.resistor_area_mm2 - 1e-6)), np.count_nonzero(size))
+            count = min(int(np.ceil(excess - 1e-6)), np.count_nonzero(size))
             draft.conductance.flat[weakest[:count]] = 0
             draft.tidy()

@@ -8,11 +8,10 @@ import numpy as np
 from evo.rounding import Rounding
 from fitness.goal import Goal, make_goal
 from hardware.arrays import Floats, Ints
-from hardware.printed.circuits import COSTS, Circuits
+from hardware.printed.circuits import Circuits
 from hardware.printed.curves import CIRCUITS, NEGATION, eta_count
 from hardware.printed.design import PrintedBlueprint
-from hardware.printed.process import Process, process_of
-from hardware.printed.simulate import measure
+from hardware.printed.process import Process
 from hardware.printed.surrogate import characterise
 
 _SWEEPS, _COPIES = 30, 32
@@ -24,11 +23,12 @@ def rounded(
     design: PrintedBlueprint, rounding: Rounding, rows: tuple[Floats, Ints] | None, budgets: Mapping[str, float]
 ) -> PrintedBlueprint:
     """Return the design on the grid. With `rows`, resistors then move until it does as well on them as before."""
-    process, record = process_of(design.process), design.model_dump(exclude_unset=True)
+    process, record = design.printing(), design.model_dump(exclude_unset=True)
     if rounding.series:
         for block in (*record["neurons"], *record["negations"]):
-            _round_components(block, rounding, process)
-    coarse = PrintedBlueprint.model_validate(record)
+            if "q" in block:
+                _round_components(block, rounding, process)
+    coarse = type(design).model_validate(record)
     circuit = coarse.circuits()
     is_resistor = (circuit.kind != NEGATION).repeat(np.diff(circuit.branch_start))
     ohms = 1 / circuit.siemens[is_resistor].astype(float)
@@ -37,8 +37,8 @@ def rounded(
     if rows is not None:
         goal = make_goal(
             _FITNESS,
-            {name: most for name, most in budgets.items() if name in COSTS},
-            [*COSTS, "accuracy", "cross_entropy"],
+            {name: most for name, most in budgets.items() if name in design.sizes},
+            [*design.sizes, "accuracy", "cross_entropy"],
         )
         steps = _repaired(design, circuit, is_resistor, grid, steps, rows, goal)
     values = iter(grid[steps].tolist())
@@ -46,7 +46,7 @@ def rounded(
         neuron |= {rail: next(values) for rail in ("ground_ohm", "bias_ohm") if neuron[rail]}
         for edge in neuron["edges"]:
             edge["ohm"] = next(values)
-    return PrintedBlueprint.model_validate(record)
+    return type(design).model_validate(record)
 
 
 def _round_components(block: dict[str, Any], rounding: Rounding, process: Process) -> None:
@@ -71,11 +71,13 @@ def _repaired(
     goal: Goal,
 ) -> Ints:
     """Crossbar by crossbar, make the best move of one resistor, or of all, to a neighbouring value."""
-    process, packed = process_of(design.process), design.rows(*rows)
+    packed = design.rows(*rows)
     conditions = design.conditions.model_copy(update={"cross_entropy_gain": _GAIN})
 
     def scored(circuits: Circuits) -> Floats:
-        return goal.score(measure(process, conditions, circuits, packed, np.random.default_rng(0), _COPIES))
+        return goal.score(
+            design.simulate(conditions, circuits, packed, np.random.default_rng(0), max(_COPIES // design.effort, 4))
+        )
 
     wanted, counts = scored(design.circuits())[0], [len(own.resistors()) for own in design.neurons]
     for _ in range(_SWEEPS):

@@ -13,7 +13,7 @@ from hardware.printed.process import ProcessChanges
 Move = Literal["add_neuron", "add_neurons", "drop_neuron", "replace_neuron", "negate", "swap_circuit", "swap_outputs"]
 
 
-class PrintedSettings(Conditions, ProcessChanges, TrainingSettings):
+class CircuitSettings(Conditions, ProcessChanges):
     """The defaults here are the thesis's, which has no refinement."""
 
     copies: int = Field(8, ge=1, le=1024, description="Printed copies that score each genome; 8 times more with faults")
@@ -21,6 +21,10 @@ class PrintedSettings(Conditions, ProcessChanges, TrainingSettings):
     refine_steps: int = Field(0, ge=0, le=100_000, description="Gradient steps that each child gets")
     start_hidden: int = Field(0, ge=0, le=100, description="The most hidden neurons of a starting circuit")
     skip_moves: list[Move] = Field([], description="Changes of structure that children never get")
+
+
+class PrintedSettings(CircuitSettings, TrainingSettings):
+    """These circuits can also be trained by gradient."""
 
     @model_validator(mode="after")
     def _can_be_trained(self) -> Self:
@@ -36,29 +40,28 @@ def _default_fitness(conditions: Conditions) -> str:
     return f"accuracy - {0.00025 if conditions.ideal else 0.00017}*area_mm2"
 
 
+REFINING: dict[str, Any] = {
+    "population": 32,
+    "islands": 4,
+    "migrate_every": 5,
+    "patience": 30,
+    "horizon": 80,
+    "max_species": 3,
+    "stagnation": 10,
+    "protected_species": 1,
+    "parents": 2,
+    "elites": 1,
+    "crossover": 0.0,
+    **NO_BLIND_MUTATION,
+    "choose_on": "all",
+    "copies": 16,
+    "clip_share": 0.01,
+    "refine_steps": 1000,
+    "start_hidden": 8,
+    "blur": 0.4,
+}
 PRESETS: dict[str, dict[str, Any]] = {
-    "default": {
-        "fitness": _default_fitness,
-        "population": 32,
-        "islands": 4,
-        "migrate_every": 5,
-        "patience": 30,
-        "horizon": 80,
-        "max_species": 3,
-        "stagnation": 10,
-        "protected_species": 1,
-        "parents": 2,
-        "elites": 1,
-        "crossover": 0.0,
-        **NO_BLIND_MUTATION,
-        "choose_on": "all",
-        "copies": 16,
-        "clip_share": 0.01,
-        "refine_steps": 1000,
-        "start_hidden": 8,
-        "blur": 0.4,
-        "max": {"load": 0.1},
-    },
+    "default": REFINING | {"fitness": _default_fitness, "max": {"load": 0.1}},
     "thesis": {"fitness": "accuracy - cross_entropy"},
     "gradient": {
         "fitness": "accuracy - 0.00005*area_mm2",

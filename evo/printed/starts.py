@@ -13,7 +13,7 @@ from hardware.printed.process import Parts
 from hardware.printed.surrogate import POWER, SIZES, characterise
 
 
-def first_draft(schema: Schema, moves: Moves, hidden: int) -> Draft:
+def first_draft(schema: Schema, own_genes: int, moves: Moves, hidden: int) -> Draft:
     """Return a refined circuit with up to this many hidden neurons.
 
     It begins as outputs that all read all inputs. A decision ignores whatever the outputs share, so these can
@@ -21,11 +21,11 @@ def first_draft(schema: Schema, moves: Moves, hidden: int) -> Draft:
     """
     rng, catalogue, refiner = moves.rng, moves.catalogue, moves.refiner
     frugal = CLIPPED_RELU if refiner.parts.available[CLIPPED_RELU] else int(refiner.parts.available.argmax())
-    draft, rows = bare_draft(schema, refiner.parts, frugal), refiner.rows
-    mean = float(rows.volts[0][:, rows.labels[0] >= 0].mean())
+    draft, rows = bare_draft(schema, own_genes, refiner.parts, frugal), refiner.rows
+    mean = float(rows.volts[0][..., rows.labels[0] >= 0].mean())
     wanted = mean
     if entry := catalogue.draw(OUTPUT_ODDS, schema.outputs * catalogue.power_uw <= refiner.most("power_uw"), rng):
-        draft.kind[:], draft.sizing[:] = entry.kind, entry.sizing
+        draft.kind[:], draft.sizing[:, :SIZES] = entry.kind, entry.sizing
         wanted = entry.eta[THRESHOLD] if has_gain(entry.kind) else mean
     draft.conductance[:, FIRST_INPUT : draft.first_neuron] = 1
     draft.conductance = centred(draft.conductance, mean, wanted)
@@ -41,11 +41,18 @@ def first_draft(schema: Schema, moves: Moves, hidden: int) -> Draft:
     return draft
 
 
-def bare_draft(schema: Schema, parts: Parts, kind: int) -> Draft:
+def bare_draft(schema: Schema, own_genes: int, parts: Parts, kind: int) -> Draft:
     """Return unconnected outputs of one kind, sized for the least power."""
     corners = np.array(list(itertools.product((-1, 1), repeat=SIZES)), np.float32) * (parts.sizing_per_log[kind] > 0)
     sizing = corners[characterise(parts.surrogates, np.full(len(corners), kind), corners)[:, POWER].argmin()]
     key = FIRST_OUTPUT_KEY + OUTPUT_KEY_STEP * np.arange(schema.outputs)
     conductance = np.zeros((len(key), FIRST_INPUT + schema.inputs + len(key)), np.float32)
     traits = np.zeros(schema.traits, np.float32)
-    return Draft(key, np.full(len(key), kind), np.tile(sizing, (len(key), 1)), conductance, key.copy(), traits)
+    return Draft(
+        key,
+        np.full(len(key), kind),
+        np.tile(np.pad(sizing, (0, own_genes)), (len(key), 1)),
+        conductance,
+        key.copy(),
+        traits,
+    )

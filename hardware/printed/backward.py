@@ -24,9 +24,9 @@ class Gradient(NamedTuple):
     siemens: Floats  # (branches,)
 
 
-def blank_gradient(blocks: int, nodes: int, branches: int) -> Gradient:
+def blank_gradient(blocks: int, nodes: int, branches: int, sizes: int = SIZES) -> Gradient:
     """Make room for the gradient of one circuit."""
-    by_value = np.zeros((nodes, SIZES), np.float32), np.zeros(branches, np.float32)
+    by_value = np.zeros((nodes, sizes), np.float32), np.zeros(branches, np.float32)
     return Gradient(lane_array(blocks, nodes), lane_array(blocks), lane_array(ETAS), *by_value)
 
 
@@ -51,22 +51,30 @@ def backward(surrogates: Surrogates, circuit: Circuits, copies: Copies, signals:
 
     Vz = Σ g·V / Σ g gives dVz/dg = (V - Vz) / Σ g, and dVz/dV is the branch's weight.
     """
-    first_node, blocks = FIRST_INPUT + circuit.inputs, len(signals.volts)
     for node in range(len(circuit.kind) - 1, -1, -1):
-        kind = circuit.kind[node]
-        _through_curve(kind, node, copies, signals, gradient)
-        pull_back(surrogates, kind, copies.sizing[node], gradient.eta, gradient.sizing[node])
-        middle = spread(0.0)
+        backward_node(surrogates, circuit, node, copies, signals, gradient)
+
+
+@inline
+def backward_node(
+    surrogates: Surrogates, circuit: Circuits, node: int, copies: Copies, signals: Signals, gradient: Gradient
+) -> None:
+    """`backward`, for one node, once all later ones are done."""
+    first_node, blocks = FIRST_INPUT + circuit.inputs, len(signals.volts)
+    kind = circuit.kind[node]
+    _through_curve(kind, node, copies, signals, gradient)
+    pull_back(surrogates, kind, copies.sizing[node], gradient.eta, gradient.sizing[node])
+    middle = spread(0.0)
+    for block in range(blocks):
+        middle += load(gradient.crossbar, block) * load(signals.crossbar, block, node)
+    for branch in range(circuit.branch_start[node], circuit.branch_start[node + 1]):
+        source, pull = circuit.source[branch], -middle
         for block in range(blocks):
-            middle += load(gradient.crossbar, block) * load(signals.crossbar, block, node)
-        for branch in range(circuit.branch_start[node], circuit.branch_start[node + 1]):
-            source, pull = circuit.source[branch], -middle
+            pull += load(gradient.crossbar, block) * load(signals.volts, block, source)
+        scale = load(copies.factor, branch) * load(copies.per_siemens, node)
+        gradient.siemens[branch] = 0.0 if kind == NEGATION else total(pull * scale)
+        if source >= first_node and circuit.siemens[branch] > 0:
+            weight, behind = load(copies.weight, branch), source - first_node
             for block in range(blocks):
-                pull += load(gradient.crossbar, block) * load(signals.volts, block, source)
-            scale = load(copies.factor, branch) * load(copies.per_siemens, node)
-            gradient.siemens[branch] = 0.0 if kind == NEGATION else total(pull * scale)
-            if source >= first_node and circuit.siemens[branch] > 0:
-                weight, behind = load(copies.weight, branch), source - first_node
-                for block in range(blocks):
-                    passed = load(gradient.volts, block, behind) + weight * load(gradient.crossbar, block)
-                    store(passed, gradient.volts, block, behind)
+                passed = load(gradient.volts, block, behind) + weight * load(gradient.crossbar, block)
+                store(passed, gradient.volts, block, behind)

@@ -1,5 +1,6 @@
 """The design file of a printed circuit."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
@@ -14,7 +15,7 @@ from hardware.measurements import Measurements
 from hardware.printed.circuits import BIAS, COSTS, FIRST_INPUT, GROUND, Circuits
 from hardware.printed.curves import ACTIVATIONS, CIRCUITS, CLIPPED_RELU, ETAS, NEGATION, RELU, eta_count
 from hardware.printed.effects import LIFETIME_DAYS, Conditions
-from hardware.printed.forward import Rows, pack_rows
+from hardware.printed.forward import pack_rows
 from hardware.printed.inputs import Input, input_volts
 from hardware.printed.process import Process, ProcessChanges, process_of
 from hardware.printed.process_file import Ohm
@@ -81,6 +82,15 @@ class Neuron(Block):
     ground_ohm: Ohm | None
     edges: list[Edge]
 
+    @property
+    def title(self) -> str:
+        """What follows the crossbar, for people."""
+        return self.circuit
+
+    def filter_parts(self) -> tuple[float, float] | None:
+        """Return the ohms and farads of an RC filter behind the neuron, in a family that has those."""
+        return None
+
     def resistors(self) -> list[Resistor]:
         """Return the crossbar: ground, bias, and then the edges."""
         rails = ((GROUND_NAME, self.ground_ohm), (BIAS_NAME, self.bias_ohm))
@@ -114,7 +124,7 @@ class PrintedBlueprint(Blueprint):
             raise ValueError("'outputs' must name one neuron for each class.")
         if strays := set(negated) - set(names):
             raise ValueError(f"Negation circuits read {listed(sorted(strays))}, which the design does not have.")
-        earlier, process = set(names[: len(self.inputs)]), process_of(self.process)
+        earlier, process = set(names[: len(self.inputs)]), self.printing()
         for neuron in self.neurons:
             if neuron.circuit not in ACTIVATIONS:
                 raise unknown("activation circuit", neuron.circuit, ACTIVATIONS)
@@ -143,8 +153,19 @@ class PrintedBlueprint(Blueprint):
     def measure(
         self, values: Floats, labels: Ints, changes: Mapping[str, Any], rng: np.random.Generator, copies: int
     ) -> Measurements:
-        conditions, process = Conditions(**self.conditions_with(changes)), process_of(self.process)
-        return measure(process, conditions, self.circuits(), self.rows(values, labels), rng, copies)
+        return self.simulate(
+            Conditions(**self.conditions_with(changes)), self.circuits(), self.rows(values, labels), rng, copies
+        )
+
+    def simulate(
+        self, conditions: Conditions, circuits: Circuits, rows: Any, rng: np.random.Generator, copies: int
+    ) -> Measurements:
+        """Measure this design's `circuits`, or variants of them, on its `rows`."""
+        return measure(self.printing(), conditions, circuits, rows, rng, copies)
+
+    def printing(self) -> Process:
+        """Return the process, as the kernels take it."""
+        return process_of(self.process)
 
     def stresses(self) -> Mapping[str, Sequence[float]]:
         return {"variation": (0, 0.025, 0.05, 0.1, 0.15, 0.2), "age_days": (0, 1, 3, 7, 14, LIFETIME_DAYS)}
@@ -159,7 +180,8 @@ class PrintedBlueprint(Blueprint):
                 f"{'not ' * negated}{label.get(source, source)}: {ohms(ohm)}"
                 for source, ohm, negated in neuron.resistors()
             )
-            lines.append(f"{neuron.name} ({neuron.circuit}, {role}) <- {resistors}")
+            role += f", RC {1e3 * math.prod(parts):.3g} ms" if (parts := neuron.filter_parts()) else ""
+            lines.append(f"{neuron.name} ({neuron.title}, {role}) <- {resistors}")
         return lines
 
     def circuits(self, inputs: Sequence[Input] | None = None) -> Circuits:
@@ -185,7 +207,7 @@ class PrintedBlueprint(Blueprint):
             branches = [(signal[source, negated], 1 / ohm) for source, ohm, negated in neuron.resistors()]
             add(neuron.name, CIRCUITS.index(neuron.circuit), neuron, branches)
 
-        process = process_of(self.process)
+        process = self.printing()
         kinds = np.array([kind for kind, _, _ in nodes])
         sizing = np.array([process.components[kind].sizing(block.q) for kind, block, _ in nodes], np.float32)
         nominal = characterise(process.parts.surrogates, kinds, sizing)
@@ -206,7 +228,7 @@ class PrintedBlueprint(Blueprint):
             outputs=np.array([[signal[name, False] for name in self.outputs]]),
         )
 
-    def rows(self, values: Floats, labels: Ints) -> Rows:
+    def rows(self, values: Floats, labels: Ints) -> Any:
         """Return the rows as the simulator takes them."""
         return pack_rows(input_volts(self.inputs, values), labels, len(self.classes))
 

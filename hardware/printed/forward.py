@@ -79,24 +79,32 @@ def forward(circuits: Circuits, circuit: int, weight: Floats, eta: Floats, signa
     `weight` (branches,) and `eta` (nodes, TARGETS) are the circuit's own. With a last axis of `LANES` they
     give each lane another printed copy.
     """
+    for own in range(circuits.node_start[circuit + 1] - circuits.node_start[circuit]):
+        forward_node(circuits, circuit, own, weight, eta, signals, blocks)
+
+
+@inline
+def forward_node(
+    circuits: Circuits, circuit: int, own: int, weight: Floats, eta: Floats, signals: Signals, blocks: int
+) -> None:
+    """`forward`, for one of the circuit's nodes."""
     first = circuits.node_start[circuit]
     base, volts = circuits.branch_start[first], signals.volts
-    for own in range(circuits.node_start[circuit + 1] - first):
-        kind, own_eta = circuits.kind[first + own], eta_of(eta, own)
-        start, stop = circuits.branch_start[first + own], circuits.branch_start[first + own + 1]
-        sources = circuits.source[start:stop]
-        # Two blocks at once give the CPU independent sums to overlap.
-        for block in range(0, blocks, 2):
-            other, one, two = min(block + 1, blocks - 1), spread(0.0), spread(0.0)
-            for at in range(len(sources)):
-                share = load(weight, start - base + at)
-                one += share * load(volts, block, sources[at])
-                two += share * load(volts, other, sources[at])
-            store(one, signals.crossbar, block, own)
-            store(two, signals.crossbar, other, own)
-        for block in range(blocks):
-            output = curve(kind, own_eta, load(signals.crossbar, block, own))
-            store(output, volts, block, FIRST_INPUT + circuits.inputs + own)
+    kind, own_eta = circuits.kind[first + own], eta_of(eta, own)
+    start, stop = circuits.branch_start[first + own], circuits.branch_start[first + own + 1]
+    sources = circuits.source[start:stop]
+    # Two blocks at once give the CPU independent sums to overlap.
+    for block in range(0, blocks, 2):
+        other, one, two = min(block + 1, blocks - 1), spread(0.0), spread(0.0)
+        for at in range(len(sources)):
+            share = load(weight, start - base + at)
+            one += share * load(volts, block, sources[at])
+            two += share * load(volts, other, sources[at])
+        store(one, signals.crossbar, block, own)
+        store(two, signals.crossbar, other, own)
+    for block in range(blocks):
+        output = curve(kind, own_eta, load(signals.crossbar, block, own))
+        store(output, volts, block, FIRST_INPUT + circuits.inputs + own)
 
 
 @inline

@@ -55,7 +55,7 @@ def input_spans(inputs: Sequence[Input]) -> tuple[Floats, Floats]:
 
 
 def input_volts(inputs: Sequence[Input], values: Floats) -> Floats:
-    """Return the voltages, (rows, inputs), for a column of `values` per input."""
+    """Return the voltages, (..., inputs), for a column of `values` per input."""
     low, high = input_spans(inputs)
     volts: Floats = values - low
     volts /= high - low

@@ -117,7 +117,7 @@ def _read_process(record: dict[str, Any]) -> Process:
         resistor_area_mm2=float(record["resistor_area_mm2"]),
         available=np.array([name in record["circuits"] for name in CIRCUITS]),
         area_mm2=np.array([entry["area_mm2"] for entry in circuits], float),
-        devices=np.array([len(own.resistors) + len(own.transistors) for own in components]),
+        devices=np.array([entry["devices"] or own.count for own, entry in zip(components, circuits, strict=True)]),
         resistors=np.array([len(own.resistors) for own in components]),
         sizing_per_log=np.array([own.sizing_per_log for own in components], np.float32),
         output_size=np.array(outputs),

@@ -47,6 +47,7 @@ class CircuitRecord(Strict):
     linear: list[list[Number]]
     balls: list[list[Number]]
     faults: list[list[Number]] = Field(min_length=1, max_length=1000)
+    devices: int | None = Field(None, ge=1, le=1000)  # by default, those in `ranges`
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:

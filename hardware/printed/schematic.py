@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hardware.arrays import Floats
 from hardware.drawing import BLUE, FAINT, ORANGE, Box, Drawing, Line, Text, plain
 from hardware.printed.curves import CIRCUITS, ETAS, curve
 from hardware.printed.design import BIAS_NAME, GROUND_NAME, Block, PrintedBlueprint
@@ -47,7 +48,12 @@ def schematic(design: PrintedBlueprint) -> Drawing:
             share = min(own.ohm for own in resistors) / ohm
             ends[source, negated] = _resistor(sheet, x, starts[source, negated][1], ohm, share)
         sheet.lines.append(Line([(x, min(starts[own.source, own.negated][1] for own in resistors) + 14), (x, y)], BLUE))
-        _block(sheet, x, y, neuron.name, neuron.circuit, neuron)
+        _block(sheet, x, y, neuron.name, neuron.title, neuron)
+        if parts := neuron.filter_parts():
+            sheet.lines.append(Line([(x, y), (x, y + _BLOCK_ROW - 6)]))
+            y += _BLOCK_ROW - 6
+            values = f"R {ohms(parts[0])}, C {1e6 * parts[1]:.3g} µF", f"RC {1e3 * parts[0] * parts[1]:.3g} ms"
+            _box(sheet, x, y, 1 - np.exp(-4 * _SWEEP_V.clip(0)), f"{plain(neuron.name, 30)}: filter", *values)
         starts[neuron.name, False] = x, y
         y = negate(neuron.name, x, y + _BLOCK_ROW - 10)
     right = _FIRST_COLUMN + _PITCH * len(design.neurons) - 45
@@ -56,7 +62,7 @@ def schematic(design: PrintedBlueprint) -> Drawing:
         sheet.boxes.append(Box(right, starts[name, False][1], 7, 7, radius=3.5))
         sheet.texts.append(Text(right + 10, starts[name, False][1], f"votes {plain(label, 30)}"))
     sheet.lines += [Line([(x, at), (ends.get(signal, x), at)]) for signal, (x, at) in starts.items()]
-    key = "Resistors are in ohms, and darker the more they weigh. Each box plots a circuit from -0.2 V to 1 V."
+    key = "Resistors are in ohms, and darker the more they weigh. An activation or negation shows its curve from -0.2 V to 1 V."
     sheet.texts.append(Text(sheet.bounds()[0] + 10, y + 4, key, size=10, colour=FAINT))
     return sheet
 
@@ -74,17 +80,27 @@ def _resistor(sheet: Drawing, x: float, y: float, ohm: float, share: float) -> f
 
 
 def _block(sheet: Drawing, x: float, y: float, name: str, circuit: str, block: Block) -> None:
-    """Draw a transistor circuit as its curve, with its component values to the left."""
+    """Draw a transistor circuit as its curve. One that has no curve fires spikes."""
+    title = f"{plain(name, 30)}: {circuit}"
+    if circuit not in CIRCUITS:
+        _box(sheet, x, y, 0.1 + 0.8 * (np.arange(len(_SWEEP_V)) % 8 > 5), title, "", "")
+        return
     volts = np.clip(curve(CIRCUITS.index(circuit), tuple([*block.eta, 0.0][:ETAS]), _SWEEP_V), -1, 1)  # type: ignore[arg-type]
-    across = np.linspace(x - _BLOCK_WIDTH / 2 + 4, x + _BLOCK_WIDTH / 2 - 4, len(volts))
-    sheet.boxes.append(Box(x, y, _BLOCK_WIDTH, _BLOCK_HEIGHT, "#f6f7f9", 4))
-    sheet.curves.append(Line([(across[0], y), (across[-1], y)], FAINT, 0.5))
-    sheet.curves.append(Line(list(zip(across.tolist(), (y - 14 * volts).tolist(), strict=True)), ORANGE, 1.5))
     resistors = ", ".join(f"{name.upper()} {ohms(ohm)}" for name, ohm in block.own_resistors().items())
     sizes = ", ".join(f"{1e6 * width:.0f}/{1e6 * length:.0f}" for width, length in block.transistors().values())
-    left = x - _BLOCK_WIDTH / 2 - 8
-    sheet.texts.append(Text(left, y - 12, f"{plain(name, 30)}: {circuit}", "end"))
+    _box(sheet, x, y, volts, title, resistors, f"W/L {sizes} µm" * bool(sizes))
+
+
+def _box(sheet: Drawing, x: float, y: float, volts: Floats, title: str, first: str, second: str) -> None:
+    across, left = (
+        np.linspace(x - _BLOCK_WIDTH / 2 + 4, x + _BLOCK_WIDTH / 2 - 4, len(volts)).tolist(),
+        x - _BLOCK_WIDTH / 2 - 8,
+    )
+    sheet.boxes.append(Box(x, y, _BLOCK_WIDTH, _BLOCK_HEIGHT, "#f6f7f9", 4))
+    sheet.curves.append(Line([(across[0], y), (across[-1], y)], FAINT, 0.5))
+    sheet.curves.append(Line(list(zip(across, (y - 14 * volts).tolist(), strict=True)), ORANGE, 1.5))
     sheet.texts += [
-        Text(left, y + 2, resistors, "end", 10, FAINT),
-        Text(left, y + 14, f"W/L {sizes} µm", "end", 10, FAINT),
+        Text(left, y - 12, title, "end"),
+        Text(left, y + 2, first, "end", 10, FAINT),
+        Text(left, y + 14, second, "end", 10, FAINT),
     ]

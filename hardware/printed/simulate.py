@@ -19,7 +19,7 @@ from hardware.printed.surrogate import SIZES, TARGETS
 _TILE = 16  # blocks that are simulated together: few enough to stay in the CPU's cache
 
 
-class _Tally(NamedTuple):
+class Tally(NamedTuple):
     """Sums over rows and copies, per circuit, and the rules that they are counted by."""
 
     margin: float
@@ -30,7 +30,7 @@ class _Tally(NamedTuple):
     crossbar_watts: Floats
 
 
-class _Bench(NamedTuple):
+class Bench(NamedTuple):
     """Room to simulate one copy of one circuit."""
 
     signals: Signals
@@ -49,21 +49,25 @@ def measure(
     copies: int,
 ) -> Measurements:
     """Measure each circuit on every row, as the mean of the same printed `copies`. Power is as designed."""
-    count, classes = circuits.outputs.shape
     nodes, branches = circuits.largest()
-    copies = 1 if conditions.ideal else copies
-    sums = np.zeros((count, copies)), np.zeros((count, classes)), np.zeros(count), np.zeros(count)
-    tally = _Tally(conditions.margin, conditions.cross_entropy_gain, *sums)
-    bench = _bench(circuits, rows, nodes, branches)
+    bench, tally = (
+        blank_bench(circuits, min(_TILE, len(rows.volts))),
+        blank_tally(conditions, circuits, 1 if conditions.ideal else copies),
+    )
     _as_designed(circuits, rows, conditions.ideal, bench, tally)
     if not conditions.ideal:
         draws = draw(conditions, process.aging, rng, copies, max(branches, nodes * SIZES))
         _as_printed(process.parts, circuits, rows, draws, blank_copies(nodes, branches), bench, tally)
-    row_count, costs = rows.per_class.sum(), count_costs(process.parts, circuits)
-    costs["power_uw"] += tally.crossbar_watts * (1e6 / row_count)
+    return measurements_of(process, circuits, rows.per_class, tally)
+
+
+def measurements_of(process: Process, circuits: Circuits, per_class: Ints, tally: Tally) -> Measurements:
+    """Turn the sums over rows and copies into all terms."""
+    rows, costs = per_class.sum(), count_costs(process.parts, circuits)
+    costs["power_uw"] += tally.crossbar_watts * (1e6 / rows)
     return {
-        **accuracy_terms(tally.by_copy, tally.by_class, rows.per_class),
-        "cross_entropy": tally.cross_entropy / (copies * row_count),
+        **accuracy_terms(tally.by_copy, tally.by_class, per_class),
+        "cross_entropy": tally.cross_entropy / (tally.by_copy.shape[1] * rows),
         **costs,
     }
 
@@ -71,14 +75,34 @@ def measure(
 def output_volts(circuits: Circuits, rows: Rows) -> Floats:
     """Return the first circuit's outputs as designed, (rows, classes)."""
     outputs = lane_array(len(rows.volts), circuits.outputs.shape[1])
-    _respond(circuits, rows, _bench(circuits, rows, *circuits.largest()), outputs)
+    _respond(circuits, rows, blank_bench(circuits, min(_TILE, len(rows.volts))), outputs)
     return outputs.swapaxes(1, 2).reshape(-1, outputs.shape[1])[: rows.per_class.sum()]
 
 
-def _bench(circuits: Circuits, rows: Rows, nodes: int, branches: int) -> _Bench:
-    signals = blank_signals(min(_TILE, len(rows.volts)), circuits.inputs, nodes)
+def blank_bench(circuits: Circuits, blocks: int) -> Bench:
+    """Make room for any of the circuits, on this many blocks."""
+    nodes, branches = circuits.largest()
+    signals = blank_signals(blocks, circuits.inputs, nodes)
     values = np.empty(branches, np.float32), np.empty((nodes, TARGETS), np.float32)
-    return _Bench(signals, *values, lane_array(_TILE), np.zeros(signals.volts.shape[1]))
+    return Bench(signals, *values, lane_array(blocks), np.zeros(signals.volts.shape[1]))
+
+
+def blank_tally(conditions: Conditions, circuits: Circuits, copies: int) -> Tally:
+    """Return sums of 0."""
+    count, classes = circuits.outputs.shape
+    sums = np.zeros((count, copies)), np.zeros((count, classes)), np.zeros(count), np.zeros(count)
+    return Tally(conditions.margin, conditions.cross_entropy_gain, *sums)
+
+
+@inline
+def take_copy(circuits: Circuits, circuit: int, copies: Copies, lane: int, bench: Bench) -> None:
+    """Put the copy in one lane on the bench."""
+    first, last = circuits.node_start[circuit], circuits.node_start[circuit + 1]
+    for branch in range(circuits.branch_start[last] - circuits.branch_start[first]):
+        bench.weight[branch] = copies.weight[branch, lane]
+    for node in range(last - first):
+        for entry in range(ETAS):
+            bench.eta[node, entry] = copies.eta[node, entry, lane]
 
 
 @inline
@@ -95,7 +119,7 @@ def _run(circuits: Circuits, circuit: int, weight: Floats, eta: Floats, signals:
 
 
 @kernel
-def _respond(circuits: Circuits, rows: Rows, bench: _Bench, outputs: Floats) -> None:
+def _respond(circuits: Circuits, rows: Rows, bench: Bench, outputs: Floats) -> None:
     weigh(circuits, 0, bench.weight)
     for start in range(0, len(rows.volts), _TILE):
         blocks = _feed_tile(rows, start, rows.labels[:0], start, bench.signals)
@@ -106,46 +130,42 @@ def _respond(circuits: Circuits, rows: Rows, bench: _Bench, outputs: Floats) -> 
 
 
 @kernel
-def _as_designed(circuits: Circuits, rows: Rows, judge: bool, bench: _Bench, tally: _Tally) -> None:
+def _as_designed(circuits: Circuits, rows: Rows, judged: bool, bench: Bench, tally: Tally) -> None:
     for start in range(0, len(rows.volts), _TILE):
         blocks = _feed_tile(rows, start, rows.labels[:0], start, bench.signals)
         labels = rows.labels[start : start + blocks]
         for signal in range(FIRST_INPUT + circuits.inputs):
-            bench.squares[signal] = _sum_of_squares(bench.signals.volts, signal, labels)
+            bench.squares[signal] = sum_of_squares(bench.signals.volts, signal, labels)
         for circuit in range(len(circuits.outputs)):
             weigh(circuits, circuit, bench.weight)
             eta = circuits.nominal[circuits.node_start[circuit] :]
             _run(circuits, circuit, bench.weight, eta, bench.signals, blocks)
-            tally.crossbar_watts[circuit] += _crossbar_watts(circuits, circuit, labels, bench)
-            if judge:
-                _judge(circuits.outputs, circuit, 0, labels, bench, tally)
+            tally.crossbar_watts[circuit] += crossbar_watts(circuits, circuit, labels, bench)
+            if judged:
+                judge(circuits.outputs, circuit, 0, labels, bench, tally)
 
 
 @kernel
 def _as_printed(
-    parts: Parts, circuits: Circuits, rows: Rows, draws: Draws, copies: Copies, bench: _Bench, tally: _Tally
+    parts: Parts, circuits: Circuits, rows: Rows, draws: Draws, copies: Copies, bench: Bench, tally: Tally
 ) -> None:
     for start in range(0, len(rows.volts), _TILE):
         blocks = _feed_tile(rows, start, draws.noise, start, bench.signals)
         for circuit in range(len(circuits.outputs)):
-            first, last = circuits.node_start[circuit], circuits.node_start[circuit + 1]
             for copy in range(draws.copies):
                 batch, lane = divmod(copy, LANES)
                 if lane == 0:
                     print_copies(parts, circuits, circuit, draws, batch, 0, copies)
-                for branch in range(circuits.branch_start[last] - circuits.branch_start[first]):
-                    bench.weight[branch] = copies.weight[branch, lane]
-                for node in range(last - first):
-                    for entry in range(ETAS):
-                        bench.eta[node, entry] = copies.eta[node, entry, lane]
+                take_copy(circuits, circuit, copies, lane, bench)
                 if len(draws.noise):
                     _feed_tile(rows, start, draws.noise, copy, bench.signals)
                 _run(circuits, circuit, bench.weight, bench.eta, bench.signals, blocks)
-                _judge(circuits.outputs, circuit, copy, rows.labels[start : start + blocks], bench, tally)
+                judge(circuits.outputs, circuit, copy, rows.labels[start : start + blocks], bench, tally)
 
 
 @inline
-def _sum_of_squares(volts: Floats, signal: int, labels: Floats) -> float:
+def sum_of_squares(volts: Floats, signal: int, labels: Floats) -> float:
+    """Add up a signal's V² over the rows that are real."""
     squares = spread(0.0)
     for block in range(len(labels)):
         value = load(volts, block, signal)
@@ -154,21 +174,21 @@ def _sum_of_squares(volts: Floats, signal: int, labels: Floats) -> float:
 
 
 @inline
-def _crossbar_watts(circuits: Circuits, circuit: int, labels: Floats, bench: _Bench) -> float:
+def crossbar_watts(circuits: Circuits, circuit: int, labels: Floats, bench: Bench) -> float:
     """Σ g·(V - Vz)² over the rows, which is Σ g·(V² - Vz²) because Vz is the g-weighted mean of V."""
     first, watts = circuits.node_start[circuit], 0.0
     for own in range(circuits.node_start[circuit + 1] - first):
         signal = FIRST_INPUT + circuits.inputs + own
-        bench.squares[signal] = _sum_of_squares(bench.signals.volts, signal, labels)
+        bench.squares[signal] = sum_of_squares(bench.signals.volts, signal, labels)
         if circuits.kind[first + own] != NEGATION:
-            middle = _sum_of_squares(bench.signals.crossbar, own, labels)
+            middle = sum_of_squares(bench.signals.crossbar, own, labels)
             for branch in range(circuits.branch_start[first + own], circuits.branch_start[first + own + 1]):
                 watts += circuits.siemens[branch] * (bench.squares[circuits.source[branch]] - middle)
     return max(watts, 0.0)
 
 
 @inline
-def _judge(outputs: Ints, circuit: int, copy: int, labels: Floats, bench: _Bench, tally: _Tally) -> None:
+def judge(outputs: Ints, circuit: int, copy: int, labels: Floats, bench: Bench, tally: Tally) -> None:
     """Count the rows whose own output leads by the margin, and add up -log softmax(gain·V) of that output."""
     volts, classes, loss = bench.signals.volts, outputs.shape[1], spread(0.0)
     for block in range(len(labels)):

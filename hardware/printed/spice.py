@@ -15,15 +15,18 @@ _CURVES = {
 }
 
 
-def netlist(design: PrintedBlueprint) -> str:
-    """Return `.subckt design`, whose pins are the inputs and then the outputs, and the subcircuits that it uses."""
+def netlist(design: PrintedBlueprint, low_v: float = 0, first_v: float = 0) -> str:
+    """Return `.subckt design`, whose pins are the inputs and then the outputs, and the subcircuits that it uses.
+
+    An input's `low` stands for `low_v`, and filters start at `first_v`.
+    """
     node = {BIAS_NAME: "bias", GROUND_NAME: "0"} | {own.name: f"in{at}" for at, own in enumerate(design.inputs)}
     node |= {own.name: f"hidden{at}" for at, own in enumerate(design.neurons)}
     node |= {name: f"out{at}" for at, name in enumerate(design.outputs)}
     lines = ["* A printed circuit from evocircuit. The output with the highest voltage names the class."]
     for own in design.inputs:
         column = json.dumps(own.column)
-        scale = f"{column} from {own.low!r} (0 V) to {own.high!r} (1 V), clipped"
+        scale = f"{column} from {own.low!r} ({low_v:g} V) to {own.high!r} (1 V), clipped"
         lines.append(
             f"* {node[own.name]}: " + (scale if own.equals is None else f"1 V if {column} is {json.dumps(own.equals)}")
         )
@@ -39,6 +42,18 @@ def netlist(design: PrintedBlueprint) -> str:
         lines += _card(f".subckt ec_{circuit} in out params: {_parameters(block)}")
         lines += [f"Bcurve out 0 V={_CURVES[circuit]}", f".ends ec_{circuit}", ""]
 
+    if any(own.filter_parts() for own in design.neurons):
+        lines += [
+            ".subckt ec_filter in out params: r_ohm=1 c_f=1",
+            "R1 in held {r_ohm}",
+            f"C1 held 0 {{c_f}} ic={first_v}",
+        ]
+        lines += [
+            "* A buffer, since the model takes each output as an ideal source.",
+            "E1 out 0 held 0 1",
+            ".ends ec_filter",
+            "",
+        ]
     pins = [*(own.name for own in design.inputs), *design.outputs]
     lines += _card(" ".join([".subckt design", *(node[name] for name in pins)]))
     lines.append("Vbias bias 0 1")
@@ -48,7 +63,12 @@ def netlist(design: PrintedBlueprint) -> str:
     for at, neuron in enumerate(design.neurons):
         for place, (source, ohm, negated) in enumerate(neuron.resistors()):
             lines.append(f"R{at}_{place} {'not_' * negated}{node[source]} sum{at} {ohm!r}")
-        lines += _card(f"XA{at} sum{at} {node[neuron.name]} ec_{neuron.circuit} {_parameters(neuron)}")
+        parts = neuron.filter_parts()
+        lines += _card(
+            f"XA{at} sum{at} {f'raw{at}' if parts else node[neuron.name]} ec_{neuron.circuit} {_parameters(neuron)}"
+        )
+        if parts:
+            lines.append(f"XF{at} raw{at} {node[neuron.name]} ec_filter r_ohm={parts[0]!r} c_f={parts[1]!r}")
     return "\n".join([*lines, ".ends design", ""])
 
 

@@ -3,7 +3,7 @@
 A crossbar's sources are 0 V, 1 V, the inputs and then the neurons.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -66,10 +66,12 @@ def curve(kind: int, eta: Tensor, x: Tensor) -> Tensor:
     return torch.addcmul(sign * eta1, sign * eta2, swing)
 
 
-def respond(stages: Sequence[Stage], values: Values, inputs: Tensor, awake: Tensor | None = None) -> Response:
+def respond(
+    stages: Sequence[Stage], values: Values, inputs: Tensor, after: Callable[[slice, Tensor], Tensor] | None = None
+) -> Response:
     """Vz = Σ g·V / Σ g and V = curve(Vz), stage by stage, for `inputs` of (..., inputs, rows) volts.
 
-    `awake`, (neurons, rows), is 0 where a neuron is to give 0 V.
+    `after` gets each stage's neurons and the volts of their curves, and returns what the neurons give.
     """
     conductances = [own for own in (values.plain, values.negated) if own is not None]
     per_siemens = 1 / sum(conductances[1:], conductances[0]).sum(-1, keepdim=True).clamp_min(1e-20)
@@ -87,7 +89,7 @@ def respond(stages: Sequence[Stage], values: Values, inputs: Tensor, awake: Tens
         ]
         crossbars.append(sum(sums[1:], sums[0]))
         volts = curve(kind, values.eta[..., start:stop, :], crossbars[-1])
-        groups.append(volts if awake is None else volts * awake[start:stop])
+        groups.append(volts if after is None else after(slice(start, stop), volts))
         spans.append(slice(spans[0].stop + start, spans[0].stop + stop))
     return Response(groups, opposites, crossbars)
 
@@ -184,8 +186,23 @@ class PrintedModule(torch.nn.Module):
         self.register_buffer("negation_eta", torch.tensor(negation_eta).float())
 
     def forward(self, values: Tensor) -> Tensor:
-        volts = ((torch.where(values.isnan(), self.fill, values) - self.low) / self.span).clamp(0, 1)
+        return self.output_volts(self.input_volts(values))
+
+    def input_volts(self, values: Tensor) -> Tensor:
+        """Scale (rows, inputs) to 0-1 V."""
+        return ((torch.where(values.isnan(), self.fill, values) - self.low) / self.span).clamp(0, 1).to(self.eta)
+
+    def output_volts(self, volts: Tensor) -> Tensor:
+        """Return (rows, classes) for (rows, inputs)."""
         room = self.log_ohm.new_zeros(2, len(self.eta), len(self.negation_eta))
         plain, negated = room.index_put(tuple(self.place), (-self.log_ohm).exp(), accumulate=True)
-        response = respond(self.stages, Values(plain, negated, self.eta, self.negation_eta), volts.T.to(room))
-        return response.of_neurons(self.outputs, len(self.eta)).T
+        values = (
+            Values(plain, negated, self.eta, self.negation_eta)
+            if self.place[0].any()
+            else Values(plain, None, self.eta, None)
+        )
+        return respond(self.stages, values, volts.T, self.dynamics).of_neurons(self.outputs, len(self.eta)).T
+
+    def dynamics(self, neurons: slice, volts: Tensor) -> Tensor:
+        """In a family that runs in time, the rows are the steps of all series, one step after the other."""
+        return volts

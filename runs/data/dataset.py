@@ -14,6 +14,7 @@ from hardware.strict import Strict
 from runs.data.cells import spellings
 from runs.data.features import categories, feature_values, learn_features
 from runs.data.labels import drop_unlabelled, label_codes, learn_classes, target_name
+from runs.data.series import label_comes_first, series_features
 from runs.data.settings import DataSettings
 from runs.data.split import SPLITS, TRAIN, VALID, read_split, split_rows
 from runs.data.table import Data, Table, find, load_table, require
@@ -72,7 +73,9 @@ def with_labels(table: Table, labels: Any) -> str:
     return name
 
 
-def prepare(data: Data, labels: Any, settings: DataSettings, seed: int, like: Description | None = None) -> Dataset:
+def prepare(
+    data: Data, labels: Any, settings: DataSettings, seed: int, like: Description | None = None, series: bool = False
+) -> Dataset:
     """Read, check and split data. With `like`, it gets the features and classes of an earlier run."""
 
     def roles(names: list[str]) -> tuple[str, str | None, str | None]:
@@ -87,6 +90,8 @@ def prepare(data: Data, labels: Any, settings: DataSettings, seed: int, like: De
 
     table = load_table(data, as_text, settings.decimal)
     target, group, stated = roles(table.names)
+    if series and labels is None and not (table.named or settings.target or like) and table.place == "line":
+        target = table.names[0] if label_comes_first(table) else target
     if labels is not None:
         target = with_labels(table, labels)
     rows = drop_unlabelled(table, target)
@@ -98,9 +103,14 @@ def prepare(data: Data, labels: Any, settings: DataSettings, seed: int, like: De
     _check_split(table, codes, split, classes)
 
     columns = [name for name in table.names if name not in (target, group, stated)]
-    features = (
-        like.features if like else learn_features(table, _inputs(table, columns, settings), split == TRAIN, settings)
-    )
+    inputs = _inputs(table, columns, settings)
+    if series:
+        features = series_features(table, inputs)
+        columns = [feature.column for feature in features]
+    else:
+        features = like.features if like else learn_features(table, inputs, split == TRAIN, settings)
+    if like and features != like.features:
+        raise InputError("The series have other channels or steps than those of the run to start from.")
     values = feature_values(table, features)
     description = Description(target=target, columns=columns, features=features, classes=classes, notes=table.notes)
     return Dataset(description, values, codes, split, rows)

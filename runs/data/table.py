@@ -77,10 +77,17 @@ def load_table(data: Data, as_text: AsText, decimal: str | None = None) -> Table
 def _from_memory(data: Any) -> Table:
     if isinstance(data, pd.Series):
         data = data.to_frame().T if data.index.inferred_type == "string" else data.to_frame()
+    if getattr(data, "ndim", 0) == 3:
+        rows, channels, steps = data.shape
+        check_size(rows, channels * steps)
+        names = [f"c{channel}_t{step}" for channel in range(channels) for step in range(steps)]
+        return Table(pd.DataFrame(np.reshape(data, (rows, len(names))), columns=names), named=False)
     try:
         cells = pd.DataFrame(data, copy=False)
     except (ValueError, TypeError) as error:
-        raise InputError(f"The data must be a file, a DataFrame or an array of (rows, columns): {error}") from None
+        raise InputError(
+            f"The data must be a file, a DataFrame or an array whose rows are all as long: {error}"
+        ) from None
     check_size(*cells.shape)
     named = not cells.columns.equals(pd.RangeIndex(cells.shape[1]))
     names = [str(name).strip() if named else f"x{name}" for name in cells.columns]

@@ -17,10 +17,11 @@ def confusion(blueprint: Blueprint, rows: Labelled) -> Ints:
 
 def stress_curves(blueprint: Blueprint, rows: Labelled) -> dict[str, Floats]:
     """Return, by condition, its values and the mean and 5th percentile of the accuracy at each: (3, values)."""
-    (values, labels, _), curves = rows.at_most(_STRESS_ROWS), {}
+    fewer = 1 if blueprint.effort == 1 else 4
+    (values, labels, _), copies, curves = rows.at_most(_STRESS_ROWS // fewer // fewer), _STRESS_COPIES // fewer, {}
     for name, levels in blueprint.stresses().items():
         by_copy = [
-            blueprint.measure(values, labels, {name: level}, np.random.default_rng(0), _STRESS_COPIES)["copy_accuracy"]
+            blueprint.measure(values, labels, {name: level}, np.random.default_rng(0), copies)["copy_accuracy"]
             for level in levels
         ]
         curves[name] = np.array([levels, [own.mean() for own in by_copy], [np.percentile(own, 5) for own in by_copy]])

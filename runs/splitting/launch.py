@@ -166,11 +166,12 @@ def _write(
 ) -> None:
     """Test rows are read once the mask is chosen."""
     conditions = settings.hardware.model_dump(include=set(Conditions.model_fields))
-    places, designs = [folder / MASKS / f"{at:02d}" for at in range(len(splits))], []
+    places = [folder / MASKS / f"{at:02d}" for at in range(len(splits))]
+    designs: list[dict[str, PrintedBlueprint]] = []
     for place, (mask, reprints) in zip(places, splits, strict=True):
         (place / TASKS).mkdir(parents=True)
         write_json(place / MASK, _record(mask))
-        designs.append(own := {})  # type: ignore[var-annotated]
+        designs.append(own := {})
         for (name, inputs), reprint in zip(tasks.items(), reprints, strict=True):
             own[name] = mask.design(
                 reprint, _inputs(inputs), inputs.record.description.header() | {"conditions": conditions}
@@ -187,7 +188,7 @@ def _write(
     front["mask_us"] = [1e6 * own.mask.siemens().sum() for own in splits]
     front = front.assign(**_accuracies(designs, tasks, VALID))
     good = front[1:][front["valid_share"][1:] >= min(keep, front["valid_share"][1:].max())]
-    chosen = int(good["reprint_us"].idxmin())
+    chosen = int(good.index[good["reprint_us"].argmin()])
     front = front.assign(chosen=front.index == chosen, **_accuracies(designs, tasks, TEST))
     for name, inputs in tasks.items():
         (run := folder / TASKS / name).mkdir(parents=True)
@@ -217,7 +218,7 @@ def _accuracies(
                     *dataset_rows(own[name], inputs.dataset, rows)[:2],
                     {},
                     np.random.default_rng(0),
-                    copies_for(len(rows), 256),
+                    copies_for(len(rows), own[name], 256),
                 )
                 for own in designs
             )

@@ -29,7 +29,7 @@ class SpiceTable:
 
 def spice_table(kind: int, rows: pd.DataFrame, max_misfit_v: float = np.inf) -> SpiceTable:
     """Take the runs that have the circuit's form. Unless they state a split, every fifth one is held out."""
-    q = rows[list(filter(COMPONENT.fullmatch, rows))]
+    q = rows[[name for name in rows.columns if COMPONENT.fullmatch(name)]]
     if (q <= 0).any(axis=None) or (rows["power_w"] <= 0).any():
         raise ValueError("component values and power_w must be above 0")
     eta = eta_of(rows)
@@ -51,7 +51,7 @@ def spice_table(kind: int, rows: pd.DataFrame, max_misfit_v: float = np.inf) -> 
     split = rows.get("split", np.where(np.random.default_rng(0).permutation(len(rows)) % 5, "train", "test"))
     rows, sizing = (
         rows.assign(split=split, power_split=rows.get("power_split", split)),
-        components.sizing(dict(q.items())),
+        components.sizing({name: q[name] for name in ranges}),
     )
     if any(not (rows[column] == name).any() for column in ("split", "power_split") for name in ("train", "test")):
         raise ValueError("a split needs both train and test rows")

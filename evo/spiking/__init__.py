@@ -1,0 +1,1 @@
+"""How the search treats spiking printed circuits."""

@@ -1,0 +1,1 @@
+"""Printed circuits whose neurons may drive RC filters, for signals in time."""

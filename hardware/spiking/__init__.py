@@ -1,0 +1,1 @@
+"""Printed circuits whose crossbars drive spike generators."""

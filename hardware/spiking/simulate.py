@@ -1,0 +1,112 @@
+"""Measure spiking printed circuits on labelled rows, which stay on the inputs for all steps.
+
+To the printed model, a generator is a circuit whose curve passes its input on. So it has an area, a power and a load,
+varies in its input's gain, and breaks by sticking at a drive of 0 V or 2 V. The spikes are made from that drive.
+"""
+
+import functools
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from pydantic import Field
+
+from hardware.arrays import Floats
+from hardware.kernels import kernel
+from hardware.measurements import Measurements
+from hardware.printed import in_time
+from hardware.printed.circuits import FIRST_INPUT, Circuits
+from hardware.printed.curves import CIRCUITS, NEGATION, RELU
+from hardware.printed.effects import Conditions
+from hardware.printed.forward import forward_node
+from hardware.printed.in_time import AS_DESIGNED, Rig, Series, feed_series, set_up, take_down
+from hardware.printed.process import Parts, Process, ProcessChanges, process_of
+from hardware.printed.support import BALLS
+from hardware.printed.surrogate import SIZES, TARGETS
+from hardware.spiking.generator import DEVICES, Coefficients, generate
+from hardware.strict import Strict
+
+PASSES_ON = (1.0, 0.0, 0.0, 0.0, 1.0)
+"""The eta of a ReLU that gives its input."""
+RESISTOR_OHM = 1e4
+
+
+class Spiking(Strict):
+    """How long a row is shown, and what neither source says of a generator."""
+
+    steps: int = Field(100, ge=10, le=2000, description="Steps of 10 ms for which a row stays on the inputs")
+    generator_area_mm2: float = Field(90, gt=0, description="The area of a spike generator")
+    generator_power_uw: float = Field(200, gt=0, description="Its power")
+
+
+def generator_process(
+    changes: ProcessChanges, spiking: Spiking, kind: int = RELU, eta: Sequence[float] = PASSES_ON
+) -> Process:
+    """Return the process with a generator in place of its activations, as a circuit of this kind and curve.
+
+    Its one resistor stands for all that varies, and scales eta1 of a ReLU or else eta3.
+    """
+    linear = np.zeros((TARGETS, SIZES + 1))
+    linear[:, -1] = [*eta, math.log(1e-6 * spiking.generator_power_uw)]
+    linear[0 if kind == RELU else 2, 0] = eta[0] if kind == RELU else -eta[2]
+    faults = (
+        [[0, 0, 0, 0, 1], [0, 0, 0, 2, 1]] if kind == RELU else [[eta[0], 0, 0, 1, 0], [eta[0] + eta[1], 0, 0, 1, 0]]
+    )
+    generator = {
+        "area_mm2": spiking.generator_area_mm2,
+        "output": "r1_ohm",
+        "ranges": {"r1_ohm": (RESISTOR_OHM / math.e, RESISTOR_OHM * math.e)},
+        "into": [[0] * (SIZES + 1)],
+        "out": [[0] * TARGETS],
+        "linear": linear.tolist(),
+        "balls": [[0] * (SIZES + 1)] * BALLS,
+        "faults": faults,
+        "devices": sum(DEVICES.values()),
+    }
+    own = {key: value for key, value in changes.model_dump(include=set(ProcessChanges.model_fields)).items()}  # noqa: C416
+    for table in (own["process"]["circuits"], own["circuit_area_mm2"], own["output_resistor"]):
+        for name in CIRCUITS[:NEGATION]:
+            table.pop(name, None)
+    own["process"]["circuits"][CIRCUITS[kind]] = generator
+    return process_of(ProcessChanges(**own))
+
+
+def measure(
+    process: Process,
+    conditions: Conditions,
+    own: Coefficients,
+    circuits: Circuits,
+    series: Series,
+    rng: np.random.Generator,
+    copies: int,
+) -> Measurements:
+    """See `in_time.measure`."""
+    simulate = functools.partial(_simulate, own)
+    return in_time.measure(simulate, process, conditions, circuits, series, rng, 0 if conditions.ideal else copies)
+
+
+def respond(process: Process, own: Coefficients, circuits: Circuits, series: Series, traced: bool = False) -> Floats:
+    """See `in_time.respond`."""
+    return in_time.respond(functools.partial(_simulate, own), process, circuits, series, traced)
+
+
+@kernel
+def _simulate(coefficients: Coefficients, parts: Parts, circuits: Circuits, series: Series, rig: Rig) -> None:
+    bench = rig.by_step
+    for circuit in range(len(circuits.outputs)):
+        first = circuits.node_start[circuit]
+        for copy in range(AS_DESIGNED, rig.draws.copies):
+            set_up(parts, circuits, circuit, copy, rig)
+            for block in range(len(series.labels)):
+                feed_series(
+                    series,
+                    block,
+                    rig.draws.noise[: 0 if copy == AS_DESIGNED else len(rig.draws.noise)],
+                    copy + 1,
+                    bench.signals,
+                )
+                for own in range(circuits.node_start[circuit + 1] - first):
+                    forward_node(circuits, circuit, own, bench.weight, bench.eta, bench.signals, series.steps)
+                    if circuits.kind[first + own] != NEGATION:
+                        generate(coefficients, bench.signals.volts, FIRST_INPUT + circuits.inputs + own)
+                take_down(circuits, circuit, copy, series, block, rig)
