@@ -1,4 +1,4 @@
-"""The thesis's results on the 13 sets of its Table 4.1 (H. Zhao, KIT dissertation, CC BY-SA 4.0)."""
+"""The thesis's results (H. Zhao, KIT dissertation, CC BY-SA 4.0)."""
 
 import pandas as pd
 
@@ -24,3 +24,24 @@ PUBLISHED = pd.DataFrame(
     # Evolution in Table 5.4, then in Table 4.5.
     columns=["set", "no variation", "routed_mm2", "5%", "10%"],
 ).set_index("set")
+
+RECURRENT = pd.Series(
+    {
+        "cbf": 0.907,
+        "distal_phalanx_tw": 0.654,
+        "freezer_regular_train": 0.761,
+        "freezer_small_train": 0.765,
+        "gun_point_age_span": 0.682,
+        "gun_point_male_versus_female": 0.891,
+        "gun_point_old_versus_young": 1.000,
+        "middle_phalanx_outline_age_group": 0.712,
+        "mixed_shapes_regular_train": 0.503,
+        "power_cons": 0.801,
+        "proximal_phalanx_outline_correct": 0.743,
+        "self_regulation_scp2": 0.782,
+        "slope": 0.898,
+        "smooth_subspace": 0.694,
+        "symbols": 0.670,
+    }
+)
+"""Its recurrent circuits, in Table 6.1."""

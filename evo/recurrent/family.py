@@ -67,7 +67,9 @@ class Recurrent(Circuitry):
                 f"Printable filters, whose RC is at most {longest:g} s, cannot reach a sample period of {period:g} s."
             )
         if longest < steps * period / 4:
-            reach = "Printable filters remember at most %g s, which is %.3g of the %d steps. They cannot reach slower patterns."
+            reach = (
+                "Printable filters remember %g s at most, or %.3g of the %d steps, and cannot reach slower patterns."
+            )
             log.warning(reach, longest, longest / period, steps)
         by_channel = values.reshape(len(values), len(channels), steps).swapaxes(1, 2).reshape(-1, len(channels))
         given = {own.column: own for design in known for own in design.inputs}

@@ -62,7 +62,7 @@ def schematic(design: PrintedBlueprint) -> Drawing:
         sheet.boxes.append(Box(right, starts[name, False][1], 7, 7, radius=3.5))
         sheet.texts.append(Text(right + 10, starts[name, False][1], f"votes {plain(label, 30)}"))
     sheet.lines += [Line([(x, at), (ends.get(signal, x), at)]) for signal, (x, at) in starts.items()]
-    key = "Resistors are in ohms, and darker the more they weigh. An activation or negation shows its curve from -0.2 V to 1 V."
+    key = "Resistors are in ohms, and darker the more they weigh. Transfer curves span inputs of -0.2 V to 1 V."
     sheet.texts.append(Text(sheet.bounds()[0] + 10, y + 4, key, size=10, colour=FAINT))
     return sheet
 

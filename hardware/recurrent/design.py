@@ -72,7 +72,7 @@ class RecurrentBlueprint(PrintedBlueprint, Sampling):
         for own in self.neurons:
             if own.filter and own.filter.r_ohm * own.filter.c_f <= SHORTEST_STEPS * self.sample_period_s:
                 raise ValueError(
-                    f"The filter of {own.name!r} has an RC of a tenth of the sample period or less. Leave it out."
+                    f"The filter of {own.name!r} has an RC of at most a tenth of the sample period."
                 )
         return self
 

@@ -51,7 +51,7 @@ def printable_numbers(sample_period_s: float) -> tuple[float, float]:
 
 
 def parts_of(seconds: float) -> tuple[float, float]:
-    """Return ohms and farads with this product. The largest resistor takes the least power, and loads its driver least."""
+    """Return ohms and farads with this product. The largest resistor takes the least power."""
     ohm = min(MAX_OHM, seconds / MIN_FARAD)
     return ohm, min(seconds / ohm, MAX_FARAD)
 

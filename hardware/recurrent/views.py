@@ -32,8 +32,8 @@ class RecurrentViews(PrintedViews):
             *super().assumptions(),
             f"A series has {design.steps} samples, {design.sample_period_s:g} s apart, from -1 V to 1 V. "
             "Outputs are compared by their mean over time; the circuit that takes that mean is not counted.",
-            "Filters advance by one backward Euler step per sample. Each has a coupling factor from 1 to 1.3 and a first "
-            "voltage from 0 V to 1 V; as designed, 1 and 0.5 V. They have no faults.",
+            "Filters advance by one backward Euler step per sample. Each has a coupling factor from 1 to 1.3 and a "
+            "first voltage from 0 V to 1 V; as designed, 1 and 0.5 V. They have no faults.",
             "A filter draws far more current than a crossbar, and the load leaves that out. Its driver needs a buffer.",
             f"Assumed: a capacitor takes {design.capacitor_area_mm2:g} mm².",
         ]

@@ -17,18 +17,20 @@ CREDIT = (
     "Coefficients fitted by the evocircuit project to SPICE waveforms by P. Pal, H. Zhao, M. Hefenbrock, M. Beigl, "
     "M. Tahoori and co-authors (the repository Neuromophic/Printed_Spiking_NN on GitHub)."
 )
-_CENTRE, _SLOPE, _RATE = (0.05, 0.95), (1, 20), (0.02, 0.9)
+_CENTRE, _SLOPE, _RATE = (0.05, 0.95), (1, 12), (0.03, 0.4)
 _BOUNDS = [
     (0.5, 1.3),
     (0.7, 5),
     (0.02, 0.6),
     (0.001, 0.3),
-    _RATE,
+    (0.03, 0.9),
     *[_CENTRE, _SLOPE, _RATE, _RATE] * 2,
     *[_CENTRE, _SLOPE] * 2,
 ]
 _BOUNDS += [(0.1, 0.106), (0.82, 0.86)]
-_ROUNDS, _STARTS = 500, 2
+_STARTS, _STAGES = 6, ((80, 400), (150, 200), (300, 500))  # steps, and rounds
+_OPTIONS = {"strategy": "randtobest1bin", "popsize": 6, "recombination": 0.95, "mutation": (0.5, 0.9), "tol": 1e-4}
+_OPTIONS |= {"vectorized": True, "updating": "deferred", "polish": False}
 
 
 def read_waveforms(data: Path) -> tuple[pd.Series, Floats, Floats]:
@@ -63,26 +65,26 @@ def _misfit(own: Coefficients, inputs: Floats, outputs: Floats, weight: Floats, 
         for step in range(len(inputs)):
             gap = load(room, step, block) - load(outputs, step, block)
             slow, slower = slow + 0.15 * (gap - slow), slower + 0.02 * (gap - slower)
-            squares += load(weight, block) * (gap * gap + 3 * slow * slow + 30 * slower * slower)
+            squares += load(weight, block) * (gap * gap + slow * slow + 10 * slower * slower)
     return total(squares)
 
 
 def fit(inputs: Floats, outputs: Floats, used: Bools) -> Coefficients:
-    """Fit to the waveforms that are `used`."""
-    arrays = _blocks(inputs[used]), _blocks(outputs[used]), _blocks(np.ones((used.sum(), 1)))[0], _blocks(inputs[used])
+    """Fit to the waveforms that are `used`. Over 3 s all wrong rates look alike, so their starts come first."""
+    given, wanted, weight = _blocks(inputs[used]), _blocks(outputs[used]), _blocks(np.ones((used.sum(), 1)))[0]
+    room, found = given.copy(), []
 
-    def misfits(trials: Floats) -> list[float]:
-        return [_misfit(Coefficients(*own), *arrays) for own in trials.T.tolist()]
+    def misfits(trials: Floats, steps: int) -> list[float]:
+        return [_misfit(Coefficients(*own), given[:steps], wanted, weight, room[:steps]) for own in trials.T.tolist()]
 
-    options = {
-        "strategy": "randtobest1bin",
-        "popsize": 6,
-        "maxiter": _ROUNDS,
-        "recombination": 0.95,
-        "mutation": (0.4, 0.9),
-    }
-    options |= {"vectorized": True, "updating": "deferred", "polish": False, "tol": 1e-4}
-    found = (differential_evolution(misfits, _BOUNDS, seed=seed, **options) for seed in range(_STARTS))
+    for seed in range(_STARTS):
+        population = "latinhypercube"
+        for steps, rounds in _STAGES:
+            result = differential_evolution(
+                misfits, _BOUNDS, (steps,), maxiter=rounds, seed=seed, init=population, **_OPTIONS
+            )
+            population = result.population
+        found.append(result)
     return Coefficients(*min(found, key=lambda own: own.fun).x.round(5).tolist())
 
 

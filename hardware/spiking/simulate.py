@@ -63,7 +63,7 @@ def generator_process(
         "faults": faults,
         "devices": sum(DEVICES.values()),
     }
-    own = {key: value for key, value in changes.model_dump(include=set(ProcessChanges.model_fields)).items()}  # noqa: C416
+    own = changes.model_dump(include=set(ProcessChanges.model_fields))
     for table in (own["process"]["circuits"], own["circuit_area_mm2"], own["output_resistor"]):
         for name in CIRCUITS[:NEGATION]:
             table.pop(name, None)

@@ -32,10 +32,11 @@ class SpikingViews(PrintedViews):
         return [
             "The generator is a model of three states, fitted to 45 SPICE waveforms: constant inputs, sines, and one "
             "generator driving another. None has the mix of spikes and steady levels that a crossbar of both gives.",
-            f"Assumed: a generator takes {design.generator_area_mm2:g} mm² and {design.generator_power_uw:g} µW, varies only "
-            "in the gain of its input, and breaks by falling silent or by firing all the time.",
-            f"A row stays on the inputs for {design.steps * STEP_S:g} s, with all generators at rest at the start. Inputs feed the "
-            "crossbars directly. Outputs are compared by their mean over time; the circuit that takes it is not counted.",
+            f"Assumed: a generator takes {design.generator_area_mm2:g} mm² and {design.generator_power_uw:g} µW, "
+            "varies only in the gain of its input, and breaks by falling silent or by firing all the time.",
+            f"A row stays on the inputs for {design.steps * STEP_S:g} s, with all generators at rest at the start. "
+            "Inputs feed the crossbars directly.",
+            "Outputs are compared by their mean over time; the circuit that takes that mean is not counted.",
             *super().assumptions()[1:3],
             *super().assumptions()[4:],
         ]

@@ -54,7 +54,7 @@ def check_whole(table: Table, columns: Sequence[str]) -> None:
         column = table.cells[name]
         if (missing := np.isnan(only_numbers(table, column, *read_numbers(table, column)))).any():
             raise InputError(
-                f"{table.where(column, missing)}: the series is ragged, or lacks a sample. Give all rows the same steps."
+                f"{table.where(column, missing)}: the series is ragged, or lacks a sample. All need the same steps."
             )
     channels, known = channels_of(columns), {name.lower() for name in columns}
     beyond = channels_of([name for name in table.names if STEP_COLUMN.fullmatch(name) and name.lower() not in known])
