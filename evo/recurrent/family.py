@@ -39,9 +39,19 @@ class Recurrent(Circuitry):
 
     Settings: ClassVar[type[Strict]] = RecurrentSettings
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {
-        "default": REFINING
-        | {"fitness": "accuracy - 0.0004*devices", "max": {"devices": 80}, "horizon": 30, "patience": 30}
-        | {"refine_steps": 600, "start_hidden": 6, "copies": 4, "sample_rows": 768, "clip_share": 0.001}
+        "default": {
+            **REFINING,
+            "fitness": "accuracy - 0.00015*devices",
+            "max": {"devices": 80},
+            "horizon": 50,
+            "refine_steps": 600,
+            "start_hidden": 6,
+            "copies": 4,
+            "sample_rows": 768,
+            "clip_share": 0.001,
+            "blur": 0.0,
+            "front_size": 20,
+        }
     }
     sizes: ClassVar[tuple[str, ...]] = RecurrentBlueprint.sizes
     terms: ClassVar[tuple[str, ...]] = (*ACCURACY_TERMS, "step_accuracy", "cross_entropy", *sizes)

@@ -43,9 +43,17 @@ class SpikingFamily(Circuitry):
 
     Settings: ClassVar[type[Strict]] = SpikingSettings
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {
-        "default": REFINING
-        | {"fitness": "accuracy - 0.0003*devices", "horizon": 40, "patience": 20, "start_hidden": 1, "copies": 4}
-        | {"sample_rows": 1024, "skip_moves": ["swap_circuit", "swap_outputs", "add_neurons"]}
+        "default": {
+            **REFINING,
+            "fitness": "accuracy - 0.00015*devices",
+            "horizon": 50,
+            "start_hidden": 1,
+            "copies": 4,
+            "sample_rows": 1024,
+            "clip_share": 0.12,  # a generator has little gain, so the inputs must use all of their range
+            "skip_moves": ["swap_circuit", "swap_outputs", "add_neurons"],
+            "front_size": 20,
+        }
     }
     sizes: ClassVar[tuple[str, ...]] = SpikingBlueprint.sizes
     terms: ClassVar[tuple[str, ...]] = (*ACCURACY_TERMS, "step_accuracy", "cross_entropy", *sizes)

@@ -188,7 +188,7 @@ def _write(
     front["mask_us"] = [1e6 * own.mask.siemens().sum() for own in splits]
     front = front.assign(**_accuracies(designs, tasks, VALID))
     good = front[1:][front["valid_share"][1:] >= min(keep, front["valid_share"][1:].max())]
-    chosen = int(good.index[good["reprint_us"].argmin()])
+    chosen = int(good.index[int(good["reprint_us"].argmin())])
     front = front.assign(chosen=front.index == chosen, **_accuracies(designs, tasks, TEST))
     for name, inputs in tasks.items():
         (run := folder / TASKS / name).mkdir(parents=True)
