@@ -34,9 +34,9 @@ def schematic(design: Design) -> Figure:
 
 
 def raster(design: Design, data: Data | None = None, target: Any = None) -> Figure:
-    """Draw the spikes for a row of each of the first classes."""
+    """Draw the spikes or the waveforms for a row of each of the first classes."""
     if (drawing := views_of(design.blueprint).activity(*design.rows(data, target)[:2])) is None:
-        raise InputError(f"A {design.blueprint.hardware} design has no spikes.")
+        raise InputError(f"A {design.blueprint.hardware} design does not run in time.")
     return charts.drawing_chart(drawing)
 
 
