@@ -13,7 +13,7 @@ test: .venv/installed-test programs
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n 2 --dist loadgroup
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n 2 tests/hardware tests/genomes tests/evo
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n 2 tests/hardware tests/genomes tests/evo tests/test_limits.py tests/test_stored.py
 
 # The tests run ngspice and a browser. On Debian, this installs them if they are missing.
 programs:

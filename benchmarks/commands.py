@@ -1,6 +1,7 @@
-"""Wall time and peak memory of whole commands, small and large: python -m benchmarks.commands DATA_FOLDER
+"""Wall time and peak memory of all commands and functions: python -m benchmarks.commands [TABLE...]
 
-Each time is also given as a multiple of starting Python and importing numba and pandas.
+Each family runs with its defaults on made-up tables, which nothing was tuned to. Times are of whole processes, and are
+to be read against the first row, which only starts Python and imports numba and pandas.
 """
 
 import os
@@ -10,53 +11,85 @@ import tempfile
 import time
 from pathlib import Path
 
+import pandas as pd
+
+from benchmarks.measuring import markdown
+
+FAMILIES = ("printed", "mrdanna", "recurrent", "spiking")
+TABLES = {  # rows, columns, classes
+    "small": "300 8 3",
+    "100k": "100000 20 3",
+    "1M": "1000000 20 3",
+    "200-columns": "5000 200 3",
+    "26-classes": "20000 16 26",
+}
+# Named as steps, so that one table serves as rows and as series.
 WRITE_TABLE = """
 import sys, pandas
 from sklearn.datasets import make_classification
-rows, columns, classes = map(int, sys.argv[2:])
-values, labels = make_classification(rows, columns, n_informative=8, n_classes=classes, random_state=3)
-pandas.DataFrame(values.round(4)).add_prefix("x").assign(label=labels).to_csv(sys.argv[1], index=False)
+rows, columns, classes = map(int, sys.argv[1:])
+values, labels = make_classification(rows, columns, n_informative=6, n_classes=classes, random_state=3)
+pandas.DataFrame(values.round(4)).add_prefix("t").assign(label=labels).to_csv("data.csv", index=False)
 """
+ON_ALL = {
+    "run": "run data.csv --hardware {0} --out {0}",
+    "predict": "predict {0} data.csv",
+    "evaluate": "evaluate {0} data.csv",
+    "report": "report {0}",
+}
+ON_SMALL = {
+    "show": "show {0}",
+    "resume, with nothing left": "resume {0}",
+    "export": "export {0} --format bom",
+    "export, rounded": "export {0} --format bom --series E24",
+    "verify": "verify {0} data.csv",
+    "compare, 4 runs of 2 generations": "compare data.csv --hardware {0} --sweep elites=1,2 --seeds 2 --generations 2",
+    "a population of 20,000, 10 generations": "run data.csv --hardware {0} --population 20000 --generations 10 {1}",
+    "to_torch, to_networkx": "-c import evocircuit as ec; d = ec.Design.load('{0}'); d.to_torch(); d.to_networkx()",
+    "plots": "-c import evocircuit as ec; r = ec.Result('{0}'); ec.plots.front(r); ec.plots.schematic(r.best)",
+}
+ONLY_PRINTED = {
+    "--help": "--help",
+    "run iris": "run iris",
+    "train": "train data.csv",
+    "split": "split data.csv iris",
+    "CircuitClassifier": "-c import evocircuit as ec, pandas; t = pandas.read_csv('data.csv'); y = t.pop('label'); "
+    "ec.CircuitClassifier().fit(t, y).predict(t)",
+}
+UNREFINED = {"printed": "--preset thesis", "mrdanna": "--preset eons"}
+NO_SUCH = {("export, rounded", "mrdanna"), ("verify", "mrdanna"), ("verify", "spiking")}
 
 
-def measured(arguments: list[str], folder: str) -> tuple[float, float]:
-    """Return the seconds and megabytes of one Python process."""
-    environment, start = {**os.environ, "NUMBA_CACHE_DIR": f"{folder}/cache"}, time.perf_counter()
-    quiet = subprocess.DEVNULL
-    process = subprocess.Popen([sys.executable, *arguments], cwd=folder, env=environment, stdout=quiet, stderr=quiet)
+def measured(command: str, folder: str) -> str:
+    """Return the seconds and megabytes of one of our commands, or of `-c` and some code."""
+    arguments = ["-c", command[3:]] if command.startswith("-c ") else ["-m", "evocircuit", *command.split()]
+    start, quiet = time.perf_counter(), subprocess.DEVNULL
+    process = subprocess.Popen([sys.executable, *arguments], cwd=folder, stdout=quiet, stderr=quiet)
     _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{arguments} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    return "failed" if status else f"{time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 1024:.0f} MB"
 
 
-def main(data: Path) -> None:
-    """Print a row per command."""
-    commands = {
-        "`run iris`, compiling": "run iris",
-        "`run iris`": "run iris --out iris",
-        "`--help`": "--help",
-        "`show`": "show iris",
-        "`predict`, iris": "predict iris iris",
-        "`evaluate`, iris": "evaluate iris iris",
-        "`run`, pendigits": "run pendigits.csv",
-        "`run`, 100,000 rows of 20 columns": "run long.csv",
-        "`run`, 1,000,000 rows of 20 columns": "run longer.csv --out longer",
-        "`predict`, those rows": "predict longer longer.csv",
-        "`evaluate`, those rows": "evaluate longer longer.csv",
-        "`run`, 5,000 rows of 200 columns": "run wide.csv",
-    }
-    tables = {"long.csv": "100000 20 3", "longer.csv": "1000000 20 3", "wide.csv": "5000 200 3"}
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "pendigits.csv").symlink_to(data.resolve() / "tabular" / "pendigits.csv")
-        for name, shape in tables.items():
-            measured(["-c", WRITE_TABLE, name, *shape.split()], folder)
-        unit = min(measured(["-c", "import numba, pandas"], folder)[0] for _ in range(3))
-        print("| Command | Seconds | In imports | Peak MB |\n|---|---|---|---|")
+def timings(table: str, folder: str) -> pd.DataFrame:
+    """Return a row per command and a column per family."""
+    subprocess.run([sys.executable, "-c", WRITE_TABLE, *TABLES[table].split()], cwd=folder, check=True)
+    found: dict[str, dict[str, str]] = {}
+    for family in FAMILIES:
+        commands = dict(ON_ALL)
+        if table == "small":
+            first = {"first run of 2 generations, compiling": "run data.csv --hardware {0} --generations 2"}
+            commands = {"imports": "-c import numba, pandas"} | first | ON_ALL | ON_SMALL
+            commands |= ONLY_PRINTED if family == "printed" else {}
         for name, command in commands.items():
-            seconds, megabytes = measured(["-m", "evocircuit", *command.split()], folder)
-            print(f"| {name} | {seconds:.2f} | {seconds / unit:.1f} | {megabytes:.0f} |", flush=True)
+            if (name, family) not in NO_SUCH:
+                unrefined = UNREFINED.get(family, "--set refine_steps=0 --set add_edge=0.7 --set perturb=0.5")
+                found.setdefault(name, {})[family] = measured(command.format(family, unrefined), folder)
+    return pd.DataFrame.from_dict(found, orient="index").fillna("").rename_axis(table)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    with tempfile.TemporaryDirectory() as root:
+        if "small" in (wanted := sys.argv[1:] or list(TABLES)):
+            os.environ["NUMBA_CACHE_DIR"] = f"{root}/cache"
+        for name in wanted:
+            Path(root, name).mkdir()
+            print(markdown(timings(name, f"{root}/{name}")), flush=True)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-STEP_COLUMN = re.compile(r"(?:(.+)_)?t(\d{1,9})", re.IGNORECASE)
+STEP_COLUMN = re.compile(r"(?:(.+)[_ .-])?t(\d{1,9})", re.IGNORECASE)
 ONLY_CHANNEL = "signal"
 
 

@@ -19,6 +19,7 @@ from hardware.design import Feature
 from runs.settings import resolve
 
 ROOT = Path(__file__).resolve().parent.parent
+FIXTURES = ROOT / "tests/fixtures/format-1"
 SHARED = ROOT.parent / "shared"
 needs_shared = pytest.mark.skipif(not (SHARED / "data").is_dir(), reason="needs the benchmark data in ../shared")
 QUICK = {"generations": 6, "population": 12, "refine_steps": 60, "progress": False, "report": False}

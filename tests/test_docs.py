@@ -50,7 +50,11 @@ def test_the_config_in_the_docs_is_accepted(table):
 
 
 def test_links_lead_to_files():
-    links = [page.parent / link for page in PAGES for link in re.findall(r"\]\(([\w./-]+)", page.read_text("utf-8"))]
+    links = [
+        page.parent / link
+        for page in PAGES
+        for link in re.findall(r"\]\((?!https:)([\w./-]+)", page.read_text("utf-8"))
+    ]
     assert len(links) > 10
     assert [link for link in links if not link.exists()] == []
 

@@ -14,8 +14,9 @@ class Components:
 
     def __init__(self, ranges: Mapping[str, Sequence[float]]) -> None:
         self.ranges = ranges
-        self.resistors = [name for name in ranges if name.startswith("r")]
-        self.transistors = [(name, "l" + name[1:]) for name in ranges if name.startswith("w")]
+        names = sorted(ranges)  # so that a sizing means the same after a tool has reordered a file's keys
+        self.resistors = [name for name in names if name.startswith("r")]
+        self.transistors = [(name, "l" + name[1:]) for name in names if name.startswith("w")]
         self.count = len(self.resistors) + len(self.transistors)
         low, high = (self._logs(self._along_ranges(np.full(SIZES, end))) for end in (0.0, 1.0))
         self.middle = (low + high) / 2

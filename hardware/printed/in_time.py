@@ -143,6 +143,13 @@ def feed_series(series: Series, block: int, noise: Floats, key: int, signals: Si
 
 
 @subroutine
+def feed_copy(series: Series, block: int, copy: int, rig: Rig) -> None:
+    """`feed_series`, with the noise that a copy meets."""
+    noise = rig.draws.noise[: 0 if copy == AS_DESIGNED else len(rig.draws.noise)]
+    feed_series(series, block, noise, copy + 1, rig.by_step.signals)
+
+
+@subroutine
 def average(outputs: Ints, by_step: Signals, mean: Signals) -> None:
     """Put the mean over time of each of these signals into the only block of `mean`."""
     for signal in outputs:

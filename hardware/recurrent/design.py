@@ -71,9 +71,7 @@ class RecurrentBlueprint(PrintedBlueprint, Sampling):
             raise ValueError(f"Each input needs {self.steps} columns, one for each of the 'steps'.")
         for own in self.neurons:
             if own.filter and own.filter.r_ohm * own.filter.c_f <= SHORTEST_STEPS * self.sample_period_s:
-                raise ValueError(
-                    f"The filter of {own.name!r} has an RC of at most a tenth of the sample period."
-                )
+                raise ValueError(f"The filter of {own.name!r} has an RC of at most 0.1 sample periods.")
         return self
 
     def features(self) -> list[Feature]:

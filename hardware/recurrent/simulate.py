@@ -13,7 +13,7 @@ from hardware.printed import in_time
 from hardware.printed.circuits import FIRST_INPUT, Circuits
 from hardware.printed.effects import Conditions
 from hardware.printed.forward import forward_node
-from hardware.printed.in_time import AS_DESIGNED, Rig, Series, feed_series, set_up, take_down
+from hardware.printed.in_time import AS_DESIGNED, Rig, Series, feed_copy, set_up, take_down
 from hardware.printed.process import Parts, Process
 from hardware.recurrent.filters import (
     BETA,
@@ -73,13 +73,7 @@ def _simulate(timing: Timing, period_s: float, parts: Parts, circuits: Circuits,
             if copy % LANES == 0:
                 print_filters(circuits, circuit, rig.draws, copy // LANES, 0, timing)
             for block in range(len(series.labels)):
-                feed_series(
-                    series,
-                    block,
-                    rig.draws.noise[: 0 if copy == AS_DESIGNED else len(rig.draws.noise)],
-                    copy + 1,
-                    bench.signals,
-                )
+                feed_copy(series, block, copy, rig)
                 for own in range(circuits.node_start[circuit + 1] - first):
                     forward_node(circuits, circuit, own, bench.weight, bench.eta, bench.signals, series.steps)
                     number, signal = circuits.sizing[first + own, FILTER], FIRST_INPUT + circuits.inputs + own

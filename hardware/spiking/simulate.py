@@ -19,7 +19,7 @@ from hardware.printed.circuits import FIRST_INPUT, Circuits
 from hardware.printed.curves import CIRCUITS, NEGATION, RELU
 from hardware.printed.effects import Conditions
 from hardware.printed.forward import forward_node
-from hardware.printed.in_time import AS_DESIGNED, Rig, Series, feed_series, set_up, take_down
+from hardware.printed.in_time import AS_DESIGNED, Rig, Series, feed_copy, set_up, take_down
 from hardware.printed.process import Parts, Process, ProcessChanges, process_of
 from hardware.printed.support import BALLS
 from hardware.printed.surrogate import SIZES, TARGETS
@@ -98,13 +98,7 @@ def _simulate(coefficients: Coefficients, parts: Parts, circuits: Circuits, seri
         for copy in range(AS_DESIGNED, rig.draws.copies):
             set_up(parts, circuits, circuit, copy, rig)
             for block in range(len(series.labels)):
-                feed_series(
-                    series,
-                    block,
-                    rig.draws.noise[: 0 if copy == AS_DESIGNED else len(rig.draws.noise)],
-                    copy + 1,
-                    bench.signals,
-                )
+                feed_copy(series, block, copy, rig)
                 for own in range(circuits.node_start[circuit + 1] - first):
                     forward_node(circuits, circuit, own, bench.weight, bench.eta, bench.signals, series.steps)
                     if circuits.kind[first + own] != NEGATION:

@@ -82,9 +82,12 @@ def _content(path: Path) -> bytes:
         sheet = pd.read_excel(path, header=None, dtype=str, keep_default_na=False, engine="openpyxl")
         return sheet.to_csv(header=False, index=False, lineterminator="\n").encode()
     with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-        raw = file.read(MAX_FILE_BYTES + 1)
-    if len(raw) > MAX_FILE_BYTES:
-        raise InputError(f"{path} holds more than {MAX_FILE_BYTES >> 30} GB, which is the limit.")
+        if file.seekable():  # unpacks to find the size, but keeps nothing
+            file.seek(MAX_FILE_BYTES)
+            if file.read(1):
+                raise InputError(f"{path} holds more than {MAX_FILE_BYTES >> 30} GB, which is the limit.")
+            file.seek(0)
+        raw = file.read()
     text = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     if "\0" in text:
         raise InputError(f"{path} is not a text table. Save it as CSV, as CSV with gzip (.gz) or as .xlsx.")

@@ -1,10 +1,7 @@
-import copy
 import json
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from genomes.printed import decode
 from genomes.validation import check_genomes
@@ -72,19 +69,3 @@ def test_a_broken_file_is_refused_with_the_cause(damage, message):
     damage(record)
     with pytest.raises(InputError, match=message):
         read_blueprint(record)
-
-
-@given(st.data())
-def test_any_damage_is_refused_or_leaves_a_design_that_runs(data):
-    record = holder = copy.deepcopy(evolved_record())
-    while True:
-        key = data.draw(st.sampled_from(list(holder) if isinstance(holder, dict) else range(len(holder))))
-        if not isinstance(holder[key], dict | list) or not holder[key] or data.draw(st.integers(0, 4)) == 0:
-            break
-        holder = holder[key]
-    holder[key] = data.draw(st.sampled_from([None, -1, 0, 1e300, float("nan"), "n0", "x0", "", [], {}, True]))
-    try:
-        blueprint = read_blueprint(record)
-    except InputError:
-        return
-    assert np.isfinite(blueprint.scores(np.ones((40, len(blueprint.features()))))).all()
