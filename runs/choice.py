@@ -61,7 +61,7 @@ def write_result(
 ) -> None:
     """Choose among designs, and write best.json, designs/, front.csv and, last, result.json with these `facts`."""
     family, rows = family_class(blueprints[0].hardware), choice_rows(dataset, settings)
-    measured = _measure(
+    measured = measure_each(
         blueprints, dataset, rows, (settings.seed, _CHOOSING, 0), copies_for(10 * len(rows), blueprints[0], 256)
     )
     score = goal.score(measured)
@@ -77,7 +77,7 @@ def write_result(
 
     def reported(designs: Iterable[int], rows: Ints) -> Measurements:
         chosen = [blueprints[at] for at in designs]
-        return _measure(chosen, dataset, rows, (settings.seed, _REPORTING, 0), copies_for(len(rows), blueprints[0]))
+        return measure_each(chosen, dataset, rows, (settings.seed, _REPORTING, 0), copies_for(len(rows), blueprints[0]))
 
     majority = int(np.bincount(dataset.labels[dataset.rows_of(TRAIN)]).argmax())
     result: dict[str, Any] = dict.fromkeys(SPLITS)
@@ -113,7 +113,7 @@ def _write_designs(folder: Path, blueprints: Mapping[str, Blueprint]) -> None:
             path.unlink()
 
 
-def _measure(
+def measure_each(
     blueprints: Sequence[Blueprint], dataset: Dataset, rows: Ints, stream: tuple[int, ...], copies: int
 ) -> Measurements:
     """Measure each design under the same draws."""

@@ -11,6 +11,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from evo.family import family_class
 from hardware.arrays import Floats
 from hardware.errors import InputError
 from runs.design import Design
@@ -56,7 +57,8 @@ class CircuitClassifier(ClassifierMixin, BaseEstimator):
         if len(self.classes_) < 2:
             raise InputError("A classifier needs at least two classes, but the labels hold 1 class.")
         labels = _names(self.classes_, "class ", ())
-        columns = _names(getattr(self, "feature_names_in_", [""] * values.shape[1]), "x", _RESERVED)
+        prefix = "t" if family_class(self.hardware).reads_series else "x"
+        columns = _names(getattr(self, "feature_names_in_", [""] * values.shape[1]), prefix, _RESERVED)
         table = pd.DataFrame(values, columns=columns).assign(label=np.array(labels)[codes], split="train")
         given = self.get_params(deep=False)
         state, jobs, more = given.pop("random_state"), given.pop("n_jobs"), given.pop("settings") or {}

@@ -16,9 +16,9 @@ from evo.printed.settings import PrintedSettings
 from hardware.arrays import Bools, Floats, Ints
 from hardware.printed.circuits import FIRST_INPUT, GROUND
 from hardware.printed.curves import CIRCUITS, CLIPPED_RELU, ETAS, has_gain
-from hardware.printed.design import block_record
 from hardware.printed.mask import Mask
 from hardware.printed.process import Process, process_of
+from hardware.printed.records import block_record
 from hardware.printed.surrogate import characterise
 from hardware.printed.torch_model import Characteristics, Values, respond, stages_of
 

@@ -19,10 +19,11 @@ from hardware.design import Feature
 from hardware.errors import InputError
 from hardware.lanes import LANES
 from hardware.printed.circuits import Circuits
-from hardware.printed.design import PrintedBlueprint, parts_record
+from hardware.printed.design import PrintedBlueprint
 from hardware.printed.effects import Conditions, Draws, draw
 from hardware.printed.inputs import Input, learn_inputs
 from hardware.printed.process import Parts, Process, process_of
+from hardware.printed.records import parts_record
 
 _REFINEMENT_SLOTS = 257  # draws per copy, which each gradient step deals to the parts in another way
 

@@ -12,6 +12,7 @@ from hardware.printed.circuits import Circuits
 from hardware.printed.curves import CIRCUITS, NEGATION, eta_count
 from hardware.printed.design import PrintedBlueprint
 from hardware.printed.process import Process
+from hardware.printed.records import written
 from hardware.printed.surrogate import characterise
 
 _SWEEPS, _COPIES = 30, 32
@@ -58,7 +59,7 @@ def _round_components(block: dict[str, Any], rounding: Rounding, process: Proces
             block["q"][name] = float(grid[np.abs(np.log(grid / before[name])).argmin()])
     sizings = np.array([components.sizing(before), components.sizing(block["q"])], np.float32)
     old, new = characterise(process.parts.surrogates, np.full(2, kind), sizings)[:, : eta_count(kind)]
-    block["eta"] = [float(f"{value:.6g}") for value in block["eta"] + (new - old)]
+    block["eta"] = [written(value) for value in block["eta"] + (new - old)]
 
 
 def _repaired(

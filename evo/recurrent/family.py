@@ -18,9 +18,9 @@ from hardware.errors import InputError
 from hardware.measurements import ACCURACY_TERMS, Measurements
 from hardware.printed.circuits import Circuits
 from hardware.printed.curves import NEGATION
-from hardware.printed.design import written
 from hardware.printed.in_time import Series
 from hardware.printed.inputs import learn_inputs
+from hardware.printed.records import written
 from hardware.recurrent.design import Channel, RecurrentBlueprint, channel_series
 from hardware.recurrent.filters import FILTER, MAX_FARAD, MAX_OHM, parts_of, printable_numbers, steps_of
 from hardware.recurrent.simulate import Sampling, measure

@@ -20,10 +20,10 @@ from hardware.printed.design import (
     PrintedBlueprint,
     StoredProcess,
     check_block,
-    written,
 )
 from hardware.printed.inputs import Input
 from hardware.printed.process import process_of
+from hardware.printed.records import written
 from hardware.strict import Strict
 
 

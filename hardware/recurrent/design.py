@@ -85,7 +85,7 @@ class RecurrentBlueprint(PrintedBlueprint, Sampling):
         return respond(self.printing(), self.circuits(), self.rows(values, np.zeros(len(values), int)))
 
     def traces(self, values: Floats, substeps: int = 1) -> Floats:
-        """Return all signals as designed, (rows, steps, signals). With `substeps`, each sample is held for that many."""
+        """Return all signals as designed, (rows, steps, signals). Each sample is held for `substeps` steps."""
         finer = self.model_copy(update={"sample_period_s": self.sample_period_s / substeps})
         series = self.rows(values, np.zeros(len(values), int))
         series = series._replace(volts=series.volts.repeat(substeps, axis=1), steps=self.steps * substeps)

@@ -1,11 +1,11 @@
-"""Train many tasks over one mask, and write the masks, the reprints and the designs."""
+"""Train many tasks over one mask."""
 
 import logging
 import os
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,31 +14,24 @@ from pydantic import Field
 from evo.printed.settings import PrintedSettings
 from fitness.goal import Goal
 from hardware.errors import InputError, listed, unknown
-from hardware.printed.design import PrintedBlueprint
 from hardware.printed.effects import Conditions
-from hardware.printed.inputs import Input, input_volts
+from hardware.printed.inputs import input_volts
 from hardware.printed.mask import Mask
 from hardware.printed.process import ProcessChanges
 from hardware.strict import Strict
 from hardware.views import need_torch
-from runs.accuracy import copies_for
-from runs.choice import write_result
 from runs.data.blur import blurred
 from runs.data.settings import DataSettings
-from runs.data.split import SPLITS, TEST, TRAIN, VALID
+from runs.data.split import TRAIN
 from runs.data.table import Data
-from runs.design import Design
-from runs.design_rows import dataset_rows
-from runs.files import csv_text, read_json, write_json, write_text
-from runs.folder import Inputs, check_unused, folder_name, new_folder, sole_writer, write_inputs
+from runs.files import read_json
+from runs.folder import Inputs, check_unused, folder_name, new_folder, sole_writer
 from runs.launch import Sources, gather, prepare_inputs, settle
-from runs.layout import FRONT, MASK, MASKS, REPRINTS, TASKS
+from runs.layout import MASK
 from runs.running import Host
 from runs.settings import Settings
 from runs.splitting.result import SplitResult
-
-if TYPE_CHECKING:
-    from evo.gradient.splitting import Split
+from runs.splitting.writing import scaled_inputs, write_splits
 
 log = logging.getLogger("evocircuit")
 _MOST_TASKS = 1000
@@ -96,7 +89,7 @@ def split(
     for inputs in named.values():
         dataset, train = inputs.dataset, inputs.dataset.rows_of(TRAIN)
         values, labels = blurred(dataset.values[train], dataset.labels[train], resolved.search.blur, rng)
-        rows.append(Task(input_volts(_inputs(inputs), values), labels, len(dataset.description.classes)))
+        rows.append(Task(input_volts(scaled_inputs(inputs), values), labels, len(dataset.description.classes)))
     log.info("Training %d task(s) under %d penalty weight(s).", len(rows), len(hardware.penalty_weights))
     start = time.monotonic()
     splits = train_splits(rows, known or blank_mask(rows, hardware, rng), known is not None, hardware, rng)
@@ -109,7 +102,7 @@ def split(
     folder = new_folder("split") if out is None else Path(out)
     with sole_writer(folder):
         check_unused(folder)
-        _write(folder, named, splits, resolved, goal, keep, facts)
+        write_splits(folder, named, splits, resolved, goal, keep, facts)
     log.info("The masks and the reprints are in %s.", folder)
     return SplitResult(folder)
 
@@ -149,79 +142,3 @@ def _prepared(name: str, data: Data, settings: Settings, goal: Goal, mask: Mask 
             f"{name} has {sizes[0]} inputs and {sizes[1]} classes; the mask has {mask.inputs} and {mask.outputs}."
         )
     return Inputs(inputs.record.model_copy(update={"resumable": False}), inputs.dataset, None)
-
-
-def _inputs(inputs: Inputs) -> list[Input]:
-    return [Input(**own) for own in inputs.record.encoding]
-
-
-def _write(
-    folder: Path,
-    tasks: Mapping[str, Inputs],
-    splits: Sequence["Split"],
-    settings: Settings,
-    goal: Goal,
-    keep: float,
-    facts: Mapping[str, Any],
-) -> None:
-    """Test rows are read once the mask is chosen."""
-    conditions = settings.hardware.model_dump(include=set(Conditions.model_fields))
-    places = [folder / MASKS / f"{at:02d}" for at in range(len(splits))]
-    designs: list[dict[str, PrintedBlueprint]] = []
-    for place, (mask, reprints) in zip(places, splits, strict=True):
-        (place / TASKS).mkdir(parents=True)
-        write_json(place / MASK, _record(mask))
-        designs.append(own := {})
-        for (name, inputs), reprint in zip(tasks.items(), reprints, strict=True):
-            own[name] = mask.design(
-                reprint, _inputs(inputs), inputs.record.description.header() | {"conditions": conditions}
-            )
-            Design(own[name]).save(place / TASKS / f"{name}.json")
-            added = pd.DataFrame(mask.reprint_list(reprint, _inputs(inputs)), columns=_REPRINT_COLUMNS)
-            write_text(place / TASKS / f"{name}.csv", csv_text(added))
-
-    ink = np.array([1e6 * own.reprints.sum() for own in splits])
-    front = pd.DataFrame({"folder": [own.relative_to(folder).as_posix() for own in places], "chosen": False})
-    front["penalty_weight"] = [np.nan, *settings.flat()["penalty_weights"]]
-    front["reprint_us"], front["reprint_share"] = ink, ink / ink[0]
-    front["reprints"] = [np.count_nonzero(own.reprints) for own in splits]
-    front["mask_us"] = [1e6 * own.mask.siemens().sum() for own in splits]
-    front = front.assign(**_accuracies(designs, tasks, VALID))
-    good = front[1:][front["valid_share"][1:] >= min(keep, front["valid_share"][1:].max())]
-    chosen = int(good.index[int(good["reprint_us"].argmin())])
-    front = front.assign(chosen=front.index == chosen, **_accuracies(designs, tasks, TEST))
-    for name, inputs in tasks.items():
-        (run := folder / TASKS / name).mkdir(parents=True)
-        write_inputs(run, inputs)
-        write_result(run, [designs[chosen][name]], goal, settings.search, inputs.dataset, facts)
-        write_text(run / REPRINTS, (places[chosen] / TASKS / f"{name}.csv").read_text(encoding="utf-8"))
-    write_text(folder / FRONT, csv_text(front))
-    write_json(folder / MASK, _record(splits[chosen].mask))
-
-
-_REPRINT_COLUMNS = ["neuron", "source", "column", "mask_ohm", "reprint_ohm", "total_ohm"]
-
-
-def _record(mask: Mask) -> dict[str, Any]:
-    return mask.model_dump(mode="json", exclude_unset=True)
-
-
-def _accuracies(
-    designs: Sequence[Mapping[str, PrintedBlueprint]], tasks: Mapping[str, Inputs], split: int
-) -> dict[str, Any]:
-    """Return each mask's mean accuracy over the tasks, and its mean share of the individual circuits' accuracy."""
-    table = pd.DataFrame(index=range(len(designs)))
-    for name, inputs in tasks.items():
-        if len(rows := inputs.dataset.rows_of(split)):
-            found = (
-                own[name].measure(
-                    *dataset_rows(own[name], inputs.dataset, rows)[:2],
-                    {},
-                    np.random.default_rng(0),
-                    copies_for(len(rows), own[name], 256),
-                )
-                for own in designs
-            )
-            table = table.join(pd.Series([own["accuracy"][0] for own in found], name=name))
-    shares = (table / table.iloc[0].where(table.iloc[0] > 0)).mean(axis=1).fillna(0)
-    return {f"{SPLITS[split]}_accuracy": table.mean(axis=1), f"{SPLITS[split]}_share": shares}

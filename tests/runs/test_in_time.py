@@ -153,6 +153,8 @@ def test_series_come_as_wide_tables_ucr_files_or_arrays(capsys):
     for result, (data, _) in zip(results, sources, strict=True):
         assert str(result.best) == str(results[0].best).replace("signal", result.best.blueprint.inputs[0].column)
         assert (result.best.predict(data) == results[0].best.predict(values[:, None])).all()
+    classifier = ec.CircuitClassifier("recurrent", generations=1, population=8).fit(values, wide.label)
+    assert classifier.score(values, wide.label) > 0.6
     assert main(["evaluate", str(results[1].folder), "Bump_TRAIN.tsv"]) == 0
     assert "per step" in capsys.readouterr().out
 
