@@ -15,7 +15,7 @@ import evocircuit as ec
 from benchmarks.measuring import markdown
 from benchmarks.published import PUBLISHED
 
-SEEDS = range(2)
+SEEDS = range(1)
 PRUNING = {"preset": "gradient", "layers": [4, 3], "penalty_weights": [0, 0.05, 0.15, 0.3, 0.45, 0.6, 0.75, 0.9]}
 METHODS: dict[str, dict[str, Any]] = {
     "`train`": {"preset": "gradient"},
@@ -61,4 +61,4 @@ def main(data: Path, methods: list[str], seeds: range) -> None:
 
 if __name__ == "__main__":
     main(Path(sys.argv[1]), ["`train`"], SEEDS)
-    main(Path(sys.argv[1]), list(METHODS)[1:], range(1))
+    main(Path(sys.argv[1]), list(METHODS)[1:], SEEDS)

@@ -1,46 +1,20 @@
 """Recurrent and spiking printed circuits beside the thesis: python -m benchmarks.in_time DATA_FOLDER
 
-There is no variation, as in the thesis. Each best design is then timed on one core beside its own torch module.
+There is no variation, as in the thesis.
 """
 
-import os
 import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pandas as pd
-import torch
 
 import evocircuit as ec
 from benchmarks.measuring import markdown
 from benchmarks.published import PUBLISHED, RECURRENT
 
-SEEDS, TIMED_ROWS = range(2), 512
-
-
-def least_seconds(function: Any, values: Any) -> float:
-    """Return the shortest of a few calls."""
-    times = []
-    for _ in range(4):
-        start = time.perf_counter()
-        function(values)
-        times.append(time.perf_counter() - start)
-    return min(times)
-
-
-def speed_up(design: ec.Design) -> float:
-    """Return how many times quicker the kernel gives a design's outputs than torch does."""
-    cpus, values = os.sched_getaffinity(0), design.rows(split="train").values
-    values = np.resize(values, (TIMED_ROWS, values.shape[1]))
-    os.sched_setaffinity(0, [min(cpus)])
-    torch.set_num_threads(1)
-    with torch.no_grad():
-        ratio = least_seconds(design.to_torch(), torch.tensor(values)) / least_seconds(design.blueprint.scores, values)
-    os.sched_setaffinity(0, cpus)
-    return ratio
+SEEDS = range(1)
 
 
 def table(hardware: str, paths: dict[str, Path], seeds: range = SEEDS) -> pd.DataFrame:
@@ -58,10 +32,9 @@ def table(hardware: str, paths: dict[str, Path], seeds: range = SEEDS) -> pd.Dat
                     test["step_accuracy"],
                     result.metrics["devices"],
                     seconds,
-                    speed_up(result.best),
                 )
                 rows.append((name, *figures))
-    runs = pd.DataFrame(rows, columns=["set", "accuracy", "per step", "devices", "seconds", "times torch"])
+    runs = pd.DataFrame(rows, columns=["set", "accuracy", "per step", "devices", "seconds"])
     print(f"{hardware}: the longest run took {runs.seconds.max():.0f} s.")
     return runs.groupby("set", sort=False).mean()
 

@@ -13,7 +13,7 @@ import pandas as pd
 import evocircuit as ec
 from benchmarks.measuring import markdown
 
-FOLDER, SEEDS, EONS_SEEDS = Path("results/mrdanna"), 5, 4
+FOLDER, SEEDS, EONS_SEEDS = Path("results/mrdanna"), 5, 2
 
 
 class Case(NamedTuple):

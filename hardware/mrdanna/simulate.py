@@ -1,6 +1,7 @@
 """The cycle-exact simulator. It takes a block of rows at a time, and visits only neurons that a spike reaches."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from hardware.mrdanna.networks import MAX_DELAY, MIN_CHARGE, NO_COLUMN, Networks
 
 _RING = MAX_DELAY + 1  # a power of 2
 _CHARGE, _FIRED, _SPIKES = range(3)
+_index: Callable[[Any], int] = np.uintp  # type: ignore[assignment]
+"""numba tests a signed index for being negative at each use, which here costs as much as the work."""
 
 
 class _Bench(NamedTuple):
@@ -105,8 +108,8 @@ def _run(networks: Networks, network: int, levels: Ints, bench: _Bench) -> None:
     for neuron in networks.outputs[network]:
         store(0, state, neuron, _SPIKES)
         bench.votes[neuron] = True
-    for neuron in range(networks.neuron_start[network + 1] - first):
-        own, bench.fired_in[neuron] = first + neuron, -1
+    for neuron in range(_index(networks.neuron_start[network + 1] - first)):
+        own, bench.fired_in[neuron] = _index(first) + neuron, -1
         if networks.fan_in[own]:
             store(0, state, neuron, _CHARGE)
         if networks.column[own] != NO_COLUMN:
@@ -118,9 +121,10 @@ def _run(networks: Networks, network: int, levels: Ints, bench: _Bench) -> None:
                 injected, active = injected + spikes, active + spikes * sent
     cycle = 1
     while cycle <= last:
-        slot = cycle % _RING
-        for at in range(bench.queued[slot]):
-            neuron = bench.queue[slot, at]
+        slot = _index(cycle & (_RING - 1))
+        for at in range(_index(bench.queued[slot])):
+            neuron = _index(bench.queue[slot, at])
+            own = _index(first) + neuron
             bench.expected[slot, neuron] = False
             if bench.fired_in[neuron] == cycle - 1:
                 store(
@@ -128,12 +132,12 @@ def _run(networks: Networks, network: int, levels: Ints, bench: _Bench) -> None:
                 )
             arriving = load(bench.arriving, slot, neuron)
             accumulating += marked(np.maximum(arriving, 0 - arriving) > 0)
-            charge, fired = fire(load(state, neuron, _CHARGE), arriving, networks.threshold[first + neuron])
+            charge, fired = fire(load(state, neuron, _CHARGE), arriving, networks.threshold[own])
             store(charge * (1 - fired), state, neuron, _CHARGE)
             store(fired, state, neuron, _FIRED)
             spikes = marked(fired)
             if spikes:
-                sent, last = _send(networks, first + neuron, neuron, cycle, cycles, bench, last)
+                sent, last = _send(networks, own, neuron, cycle, cycles, bench, last)
                 firing, active = firing + spikes, active + spikes * sent
         bench.queued[slot] = 0
         cycle += 1
@@ -153,16 +157,16 @@ def _send(
         store(load(state, neuron, _SPIKES) + load(state, neuron, _FIRED), state, neuron, _SPIKES)
     if len(bench.raster):
         store(load(state, neuron, _FIRED), bench.raster, cycle, neuron)
-    start, stop = networks.synapse_start[own], networks.synapse_start[own + 1]
-    for synapse in range(start, stop):
-        arrival, target = cycle + networks.delay[synapse], networks.target[synapse]
+    start, stop = networks.synapse_start[own], networks.synapse_start[own + _index(1)]
+    for synapse in range(_index(start), _index(stop)):
+        arrival, target = cycle + networks.delay[synapse], _index(networks.target[synapse])
         if arrival < cycles:
-            slot, last = arrival & (_RING - 1), max(last, arrival)
+            slot, last = _index(arrival & (_RING - 1)), max(last, arrival)
             charge = load(state, neuron, _FIRED) * networks.weight[synapse]
             if bench.expected[slot, target]:
                 store(charge + load(bench.arriving, slot, target), bench.arriving, slot, target)
             else:
                 store(charge, bench.arriving, slot, target)
-                bench.expected[slot, target], bench.queue[slot, bench.queued[slot]] = True, target
+                bench.expected[slot, target], bench.queue[slot, _index(bench.queued[slot])] = True, target
                 bench.queued[slot] += 1
     return stop - start, last

@@ -69,6 +69,8 @@ class Rig(NamedTuple):
     traces: Floats  # (blocks, steps, signals, LANES), or empty
 
 
+_NO_DRAWS = Draws(0, 0, *(lane_array(0, 0) for _ in range(4)), lane_array(0))  # type: ignore[call-arg]
+_DEFAULTS, _UNUSED = Conditions(), np.random.default_rng(0)
 Simulate = Callable[[Parts, Circuits, Series, Rig], None]
 
 
@@ -91,7 +93,7 @@ def measure(
 
 def respond(simulate: Simulate, process: Process, circuits: Circuits, series: Series, traced: bool = False) -> Floats:
     """Return a single circuit's mean outputs as designed, (rows, classes); if `traced`, (rows, steps, signals)."""
-    rig, blocks = _rig(process, Conditions(), circuits, series, np.random.default_rng(0), 0), len(series.labels)
+    rig, blocks = _rig(process, _DEFAULTS, circuits, series, _UNUSED, 0), len(series.labels)
     rig = rig._replace(
         outputs=lane_array(blocks, circuits.outputs.shape[1]),
         traces=lane_array(blocks * traced, *rig.by_step.signals.volts.shape[:2]),
@@ -105,9 +107,7 @@ def _rig(
     process: Process, conditions: Conditions, circuits: Circuits, series: Series, rng: np.random.Generator, copies: int
 ) -> Rig:
     nodes, branches = circuits.largest()
-    draws = draw(conditions, process.aging, rng, max(copies, 1), max(branches, 32 + nodes * SIZES))._replace(
-        copies=copies
-    )
+    draws = draw(conditions, process.aging, rng, copies, max(branches, 32 + nodes * SIZES)) if copies else _NO_DRAWS
     by_step, mean = blank_bench(circuits, series.steps), blank_bench(circuits, 1)
     tallies = [blank_tally(conditions, circuits, max(copies, 1)) for _ in range(2)]
     room = blank_copies(nodes, branches), by_step, lane_array(series.steps), mean

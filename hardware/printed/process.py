@@ -76,6 +76,11 @@ class ProcessChanges(Strict):
                 raise unknown(f"{name} resistor", resistor, resistors)
         return self
 
+    def as_key(self) -> str:
+        """Return JSON that reads back as these changes."""
+        known = {"process"} if self.process is builtin_file() else set()
+        return self.model_dump_json(include=set(ProcessChanges.model_fields) - known)
+
     def for_design(self) -> dict[str, Any]:
         """Return what a design file must say of its process. Of the built-in one, that is only what differs."""
         own = {} if self.process == builtin_file() else {"process": self.process}
@@ -85,8 +90,7 @@ class ProcessChanges(Strict):
 
 def process_of(changes: ProcessChanges) -> Process:
     """Return the process with its changes."""
-    known = {"process"} if changes.process is builtin_file() else set()
-    return _changed_process(changes.model_dump_json(include=set(ProcessChanges.model_fields) - known))
+    return _changed_process(changes.as_key())
 
 
 @functools.lru_cache(maxsize=8)

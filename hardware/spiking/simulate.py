@@ -12,7 +12,8 @@ import numpy as np
 from pydantic import Field
 
 from hardware.arrays import Floats
-from hardware.kernels import kernel
+from hardware.kernels import inline, kernel
+from hardware.lanes import load, store
 from hardware.measurements import Measurements
 from hardware.printed import in_time
 from hardware.printed.circuits import FIRST_INPUT, Circuits
@@ -46,14 +47,21 @@ def generator_process(
 
     Its one resistor stands for all that varies, and scales eta1 of a ReLU or else eta3.
     """
+    return _generator_process(
+        changes.as_key(), spiking.generator_area_mm2, spiking.generator_power_uw, kind, tuple(eta)
+    )
+
+
+@functools.lru_cache(maxsize=8)
+def _generator_process(changes: str, area_mm2: float, power_uw: float, kind: int, eta: Sequence[float]) -> Process:
     linear = np.zeros((TARGETS, SIZES + 1))
-    linear[:, -1] = [*eta, math.log(1e-6 * spiking.generator_power_uw)]
+    linear[:, -1] = [*eta, math.log(1e-6 * power_uw)]
     linear[0 if kind == RELU else 2, 0] = eta[0] if kind == RELU else -eta[2]
     faults = (
         [[0, 0, 0, 0, 1], [0, 0, 0, 2, 1]] if kind == RELU else [[eta[0], 0, 0, 1, 0], [eta[0] + eta[1], 0, 0, 1, 0]]
     )
     generator = {
-        "area_mm2": spiking.generator_area_mm2,
+        "area_mm2": area_mm2,
         "output": "r1_ohm",
         "ranges": {"r1_ohm": (RESISTOR_OHM / math.e, RESISTOR_OHM * math.e)},
         "into": [[0] * (SIZES + 1)],
@@ -63,7 +71,7 @@ def generator_process(
         "faults": faults,
         "devices": sum(DEVICES.values()),
     }
-    own = changes.model_dump(include=set(ProcessChanges.model_fields))
+    own = ProcessChanges.model_validate_json(changes).model_dump()
     for table in (own["process"]["circuits"], own["circuit_area_mm2"], own["output_resistor"]):
         for name in CIRCUITS[:NEGATION]:
             table.pop(name, None)
@@ -100,7 +108,25 @@ def _simulate(coefficients: Coefficients, parts: Parts, circuits: Circuits, seri
             for block in range(len(series.labels)):
                 feed_copy(series, block, copy, rig)
                 for own in range(circuits.node_start[circuit + 1] - first):
-                    forward_node(circuits, circuit, own, bench.weight, bench.eta, bench.signals, series.steps)
+                    steps = 1 if _reads_only_inputs(circuits, first + own) else series.steps
+                    forward_node(circuits, circuit, own, bench.weight, bench.eta, bench.signals, steps)
+                    _hold(bench.signals.crossbar, own, steps)
+                    _hold(bench.signals.volts, FIRST_INPUT + circuits.inputs + own, steps)
                     if circuits.kind[first + own] != NEGATION:
                         generate(coefficients, bench.signals.volts, FIRST_INPUT + circuits.inputs + own)
                 take_down(circuits, circuit, copy, series, block, rig)
+
+
+@inline
+def _reads_only_inputs(circuits: Circuits, node: int) -> bool:
+    """Such a node's drive is the same at every step."""
+    last = 0
+    for branch in range(circuits.branch_start[node], circuits.branch_start[node + 1]):
+        last = max(last, circuits.source[branch])
+    return last < FIRST_INPUT + circuits.inputs
+
+
+@inline
+def _hold(volts: Floats, signal: int, known: int) -> None:
+    for step in range(known, len(volts)):
+        store(load(volts, 0, signal), volts, step, signal)
