@@ -132,6 +132,7 @@ def _by_name(tasks: Any) -> dict[str, Data]:
 
 
 def _prepared(name: str, data: Data, settings: Settings, goal: Goal, mask: Mask | None) -> Inputs:
+    log.info("Task %s:", name)
     try:
         inputs = prepare_inputs(Sources(data, None, None), settings, goal, Host())
     except InputError as error:
