@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 from pathlib import Path
 
 import numpy as np
@@ -50,6 +51,15 @@ def test_what_is_past_a_limit_is_refused_under_a_memory_cap():
     assert done.stderr == ""
     for expected, message in zip(PAST_THE_LIMITS.values(), done.stdout.splitlines(), strict=True):
         assert expected in message
+
+
+def test_a_pipe_has_the_same_limit_as_a_file(monkeypatch):
+    monkeypatch.setattr("runs.data.delimited.MAX_FILE_BYTES", 100)
+    reader, writer = os.pipe()
+    with os.fdopen(writer, "wb") as pipe:
+        pipe.write(b"x,label\n" + b"1,a\n2,b\n" * 20)
+    with os.fdopen(reader, "rb"), pytest.raises(ec.InputError, match="which is the limit"):
+        ec.evolve(f"/dev/fd/{reader}")
 
 
 @pytest.mark.parametrize("hardware", family_names())

@@ -84,14 +84,19 @@ def _content(path: Path) -> bytes:
     with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
         if file.seekable():  # unpacks to find the size, but keeps nothing
             file.seek(MAX_FILE_BYTES)
-            if file.read(1):
-                raise InputError(f"{path} holds more than {MAX_FILE_BYTES >> 30} GB, which is the limit.")
+            _check_ended(file, path)
             file.seek(0)
-        raw = file.read()
+        raw = file.read(-1 if file.seekable() else MAX_FILE_BYTES)
+        _check_ended(file, path)
     text = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     if "\0" in text:
         raise InputError(f"{path} is not a text table. Save it as CSV, as CSV with gzip (.gz) or as .xlsx.")
     return text.encode().replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+
+def _check_ended(file: io.BufferedIOBase, path: Path) -> None:
+    if file.read(1):
+        raise InputError(f"{path} holds more than {MAX_FILE_BYTES >> 30} GB, which is the limit.")
 
 
 def _sample(content: bytes, separator: str) -> list[_Row]:
