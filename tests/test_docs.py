@@ -34,6 +34,7 @@ def test_the_settings_page_lists_every_setting_with_its_defaults():
     assert {own[:2] for own in presets} == {
         (name, own) for name in family_names() for own in family_class(name).presets
     }
+    assert set(defaults) == {key for name in family_names() for key in resolve({"hardware": name}).flat()}
     for hardware, preset, fitness, changes in presets:
         ours = resolve({"hardware": hardware, "preset": preset}).flat()
         stated = defaults | dict(re.findall(r"`(\w+)` ([^,]*)", changes))
@@ -41,7 +42,7 @@ def test_the_settings_page_lists_every_setting_with_its_defaults():
         assert set(ours) <= set(defaults)
         for key, value in ours.items():
             if type(value) in (int, float):
-                assert value in [float(own) for own in re.findall(r"[\d.e+-]+", stated[key])], (hardware, preset, key)
+                assert float(stated[key]) == value, (hardware, preset, key)
 
 
 def test_the_config_in_the_docs_is_accepted(table):

@@ -46,8 +46,10 @@ def test_refinement_itself_keeps_the_load_within_its_budget(most):
         genomes = problem.family.start(problem, 20, np.random.default_rng(0))
         return problem.family.measure(genomes, problem.train, np.random.default_rng(0))["load"]
 
-    assert (loads(most) <= most).mean() > 0.85
-    assert loads(most).max() < 2 * most < 10 * most < loads(np.inf).max()
+    bound, free = loads(most), loads(np.inf)
+    assert (bound <= most).mean() > 0.85
+    assert bound.max() < 2 * most < 10 * most < free.max()
+    assert (free <= 0.03).mean() < 0.6  # most circuits are within 0.1 even with no budget
 
 
 @pytest.mark.parametrize("effect", [{"variation": 0.25}, {"aging": True}, {"noise": 0.3}, {"faults": 1}])
