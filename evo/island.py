@@ -53,7 +53,7 @@ def advance(
     problem: Problem, island: Island, until: int, arrivals: Genomes | None = None, cancelled: Callable[[], bool] = bool
 ) -> Step:
     """Run up to generation `until`. Any `arrivals` take the place of children in the first of them."""
-    log, problem = [], problem if cancelled is bool else replace(problem, pointless=cancelled)
+    log = []
     while island.generation < until and not cancelled():
         island, row = _generation(problem, island, arrivals)
         log.append(row)

@@ -40,15 +40,16 @@ class Mask(Strict):
     def _is_layered(self) -> Self:
         if self.outputs > len(self.neurons):
             raise ValueError("The mask has more outputs than neurons.")
+        sources, process = self.sources, process_of(self.process)
         for at, neuron in enumerate(self.neurons):
-            earlier = self.sources[: FIRST_INPUT + self.inputs + min(at, self.hidden)]
+            earlier = sources[: FIRST_INPUT + self.inputs + min(at, self.hidden)]
             if neuron.name != f"n{at}" or neuron.circuit not in ACTIVATIONS:
                 raise ValueError(f"Neuron {at} of the mask must be called n{at}, and have an activation circuit.")
             if any(own.negated or own.source not in earlier for own in neuron.resistors()):
                 raise ValueError(
                     f"Neuron {neuron.name!r} can read only inputs and earlier hidden neurons, not negated."
                 )
-            check_block(neuron, ACTIVATIONS.index(neuron.circuit), neuron.name, process_of(self.process))
+            check_block(neuron, ACTIVATIONS.index(neuron.circuit), neuron.name, process)
         return self
 
     @property

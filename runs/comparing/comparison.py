@@ -33,9 +33,7 @@ class Comparison:
     @property
     def metrics(self) -> list[str]:
         """What `summary` and `plot` show by default: the accuracy, the neurons and the costs of the front."""
-        costs = [cost for entry in self.record.variants for cost in family_class(entry.settings["hardware"]).costs]
-        accuracy = "test_accuracy" if self.runs["test_accuracy"].notna().any() else "valid_accuracy"
-        return list(dict.fromkeys([accuracy, "neurons", *costs]))
+        return self._usual_metrics(self.runs)
 
     def result(self, variant: str, seed: int) -> Result:
         """Return one of the runs."""
@@ -64,7 +62,9 @@ class Comparison:
         """Write report.html, and return its path."""
         from runs.report.comparison_page import write_comparison_report  # noqa: PLC0415 (slow to import)
 
-        return write_comparison_report(self.folder, self.record, self._checked(None)[0], self.summary())
+        runs, metrics = self._checked(None)
+        summary = paired_summary(runs, metrics, runs["variant"].iloc[0])
+        return write_comparison_report(self.folder, self.record, runs, summary)
 
     def __str__(self) -> str:
         table = self.summary().to_string(na_rep="", float_format="{:.4g}".format)
@@ -83,4 +83,9 @@ class Comparison:
         for metric in metrics or ():
             if metric not in (numeric := runs.select_dtypes("number").columns):
                 raise unknown("metric", metric, numeric)
-        return runs, metrics or self.metrics
+        return runs, metrics or self._usual_metrics(runs)
+
+    def _usual_metrics(self, runs: pd.DataFrame) -> list[str]:
+        costs = [cost for entry in self.record.variants for cost in family_class(entry.settings["hardware"]).costs]
+        accuracy = "test_accuracy" if runs["test_accuracy"].notna().any() else "valid_accuracy"
+        return list(dict.fromkeys([accuracy, "neurons", *costs]))

@@ -78,9 +78,10 @@ def _write_split(place: Path, tasks: Mapping[str, Inputs], split: "Split", setti
     write_json(place / MASK, split.mask.model_dump(mode="json", exclude_unset=True))
     made_for, designs = {"conditions": settings.hardware.model_dump(include=set(Conditions.model_fields))}, {}
     for (name, task), reprint in zip(tasks.items(), split.reprints, strict=True):
-        designs[name] = split.mask.design(reprint, scaled_inputs(task), task.record.description.header() | made_for)
+        inputs = scaled_inputs(task)
+        designs[name] = split.mask.design(reprint, inputs, task.record.description.header() | made_for)
         Design(designs[name]).save(place / TASKS / f"{name}.json")
-        added = pd.DataFrame(split.mask.reprint_list(reprint, scaled_inputs(task)), columns=_REPRINT_COLUMNS)
+        added = pd.DataFrame(split.mask.reprint_list(reprint, inputs), columns=_REPRINT_COLUMNS)
         write_text(place / TASKS / f"{name}.csv", csv_text(added))
     return designs
 

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 
 from evo.archipelago import warm_up
 from evo.island import advance
@@ -21,4 +22,5 @@ class Threads(ThreadPoolExecutor):
     @contextmanager
     def serve(self, problem: Problem, cancelled: threading.Event) -> Iterator[Submit]:
         warm_up(problem)
+        problem = replace(problem, pointless=cancelled.is_set)
         yield lambda job: self.submit(advance, problem, *job, cancelled.is_set)
