@@ -109,9 +109,19 @@ def blank(schema: Schema, genomes: int, nodes: int, edges: int) -> Genomes:
     )
 
 
+def output_keys(count: int) -> Ints:
+    """Return the keys that outputs start with."""
+    return FIRST_OUTPUT_KEY + OUTPUT_KEY_STEP * np.arange(count)
+
+
+def spread_keys(count: int) -> Ints:
+    """Return ascending node keys, with as much room between them as there can be."""
+    return np.linspace(FIRST_NODE_KEY, KEY_LIMIT, count + 2, dtype=int)[1:-1]
+
+
 def unconnected(schema: Schema, count: int, rng: np.random.Generator) -> Genomes:
     """Return genomes that have only the nodes that all must have, with random values and pointers."""
-    outputs = FIRST_OUTPUT_KEY + OUTPUT_KEY_STEP * np.arange(schema.outputs)
+    outputs = output_keys(schema.outputs)
     keys = np.concatenate([np.arange(input_genes(schema)), outputs])
     genomes = blank(schema, count, count * len(keys), 0)
     genomes.node_start[:] = np.arange(count + 1) * len(keys)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genomes.genes import FIRST_NODE_KEY, FIRST_OUTPUT_KEY, OUTPUT_KEY_STEP, Genomes, edge_key
+from genomes.genes import FIRST_NODE_KEY, Genomes, edge_key, output_keys
 from genomes.mrdanna import DELAYS, LEVEL_LIMIT, THRESHOLDS, WEIGHTS, Columns, gene
 from hardware.arrays import Floats, Ints
 from hardware.mrdanna.networks import MAX_DELAY, NO_COLUMN, Networks
@@ -87,7 +87,7 @@ def genome_of(neurons: Neurons, synapses: Ints, columns: Columns, traits: Floats
     key = np.full(len(neurons.column), -1)
     joined = np.union1d(source, target).astype(int)
     key[joined] = FIRST_NODE_KEY + joined
-    key[neurons.outputs] = FIRST_OUTPUT_KEY + OUTPUT_KEY_STEP * np.arange(len(neurons.outputs))
+    key[neurons.outputs] = output_keys(len(neurons.outputs))
     bins = np.flatnonzero(neurons.column != NO_COLUMN)
     bins = bins[np.lexsort((neurons.low[bins], neurons.column[bins]))]
     column = neurons.column[bins]

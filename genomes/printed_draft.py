@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from genomes.genes import FIRST_NODE_KEY, KEY_LIMIT, Genomes, edge_key, source_of, target_of
+from genomes.genes import FIRST_NODE_KEY, Genomes, edge_key, source_of, spread_keys, target_of
 from hardware.arrays import Bools, Floats, Ints
 from hardware.printed.circuits import FIRST_INPUT, GROUND, Circuits
 from hardware.printed.curves import NEGATION
@@ -95,7 +95,7 @@ def draft_of_circuit(circuits: Circuits, traits: int) -> Draft:
     conductance = np.zeros((len(is_neuron), first_node + is_neuron.sum()), np.float32)
     owner = np.arange(len(is_neuron)).repeat(np.diff(circuits.branch_start))
     conductance[owner, source[circuits.source]] = sign[circuits.source] * circuits.siemens
-    key = np.linspace(FIRST_NODE_KEY, KEY_LIMIT, is_neuron.sum() + 2, dtype=int)[1:-1]
+    key = spread_keys(int(is_neuron.sum()))
     own_traits = np.zeros(traits, np.float32)
     own_traits[:SIZES] = circuits.sizing[is_neuron.argmin(), :SIZES] * (not is_neuron.all())
     outputs = key[source[circuits.outputs[0]] - first_node]

@@ -3,7 +3,8 @@
 import importlib
 import pkgutil
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple
 
@@ -29,6 +30,12 @@ class Feature(NamedTuple):
     def label(self) -> str:
         """The same, for people."""
         return self.column if self.equals is None else f"{self.column}={self.equals}"
+
+
+def check_distinct(what: str, entries: Iterable[object]) -> None:
+    """Refuse a design that lists a part twice."""
+    if repeats := [entry for entry, count in Counter(entries).items() if count > 1]:
+        raise ValueError(f"These {what} occur more than once: {listed(repeats)}.")
 
 
 class Blueprint(Strict):

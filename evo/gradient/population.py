@@ -12,9 +12,10 @@ from evo.gradient.printing import Printer, torch_device
 from evo.gradient.trainer import Examples, Trainer, one_thread
 from evo.printed.catalogue import Catalogue
 from evo.printed.moves import NEGATION_ODDS, THRESHOLD, centred
+from evo.printed.refine import class_weights
 from evo.printed.settings import PrintedSettings
 from evo.problem import Problem
-from genomes.genes import FIRST_NODE_KEY, KEY_LIMIT, Schema
+from genomes.genes import Schema, spread_keys
 from genomes.printed_draft import Draft
 from hardware.printed.circuits import BIAS, COSTS, FIRST_INPUT, GROUND
 from hardware.printed.curves import CIRCUITS, curve, has_gain
@@ -41,9 +42,9 @@ def trained(
     else:
         catalogue = Catalogue(process.parts)
         groups = [[layered_draft(problem.family.schema, settings, catalogue, rows, rng) for _ in range(count)]]
-    weight = rows.per_class.mean() / rows.per_class.clip(1) if problem.goal.balanced else np.ones(len(rows.per_class))
+    weight = torch.tensor(class_weights(rows.per_class, problem.goal.balanced), device=device)
     budgets = {name: most for name, most in problem.goal.limits().items() if name in COSTS}
-    shared = Examples.of(rows, device), Examples.of(valid, device), torch.tensor(weight, device=device).float(), budgets
+    shared = Examples.of(rows, device), Examples.of(valid, device), weight, budgets
     drafts = []
     with one_thread():
         for group in groups:
@@ -63,10 +64,8 @@ def layered_draft(
 ) -> Draft:
     """Return layers with random weights, each biased so that an average row is where its activation switches."""
     kind, widths = CIRCUITS.index(settings.activation), [schema.inputs, *settings.layers, schema.outputs]
-    neurons, anything = sum(widths[1:]), np.full(len(catalogue.kind), True)
-    entry = catalogue.draw(tuple(np.arange(len(CIRCUITS)) == kind), anything, rng)
-    negation = catalogue.draw(NEGATION_ODDS, anything, rng)
-    assert entry is not None
+    neurons, entry = sum(widths[1:]), catalogue.of_kind(kind, rng)
+    negation = catalogue.draw(NEGATION_ODDS, np.full(len(catalogue.kind), True), rng)
     conductance, starts = (
         np.zeros((neurons, FIRST_INPUT + sum(widths)), np.float32),
         FIRST_INPUT + np.cumsum([0, *widths]),
@@ -82,10 +81,7 @@ def layered_draft(
         weights[:, [GROUND, BIAS]] += 1e-6
         conductance[stop - starts[1] :][:width] = weights / weights.max(axis=1, keepdims=True)
         volts = np.full(width, curve(kind, tuple(entry.eta), wanted))
-    key, traits = (
-        np.linspace(FIRST_NODE_KEY, KEY_LIMIT, neurons + 2, dtype=int)[1:-1],
-        np.zeros(schema.traits, np.float32),
-    )
+    key, traits = spread_keys(neurons), np.zeros(schema.traits, np.float32)
     traits[:SIZES] = 0 if negation is None else negation.sizing
     return Draft(
         key, np.full(neurons, kind), np.tile(entry.sizing, (neurons, 1)), conductance, key[-schema.outputs :], traits

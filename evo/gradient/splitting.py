@@ -52,8 +52,7 @@ def blank_mask(tasks: Sequence[Task], settings: PrintedSettings, rng: np.random.
         (hidden, sum(settings.layers)),
         (CLIPPED_RELU if process.parts.available[CLIPPED_RELU] else hidden, outputs),
     ):
-        entry = catalogue.draw(tuple(np.arange(len(CIRCUITS)) == kind), np.full(len(catalogue.kind), True), rng)
-        assert entry is not None
+        entry = catalogue.of_kind(kind, rng)
         block = block_record(process, kind, entry.sizing, entry.eta) | {"circuit": CIRCUITS[kind]}
         neurons += [block | {"bias_ohm": None, "ground_ohm": None, "edges": []}] * count
     record = {"format": 1, "inputs": max(task.volts.shape[1] for task in tasks), "outputs": outputs}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hardware.arrays import Bools, Floats
-from hardware.printed.curves import ETAS, curve
+from hardware.printed.curves import CIRCUITS, ETAS, curve
 from hardware.printed.process import Parts
 from hardware.printed.support import BALLS
 from hardware.printed.surrogate import POWER, SIZES, characterise
@@ -43,3 +43,9 @@ class Catalogue:
             return None
         at = odds.searchsorted(rng.random() * odds[-1], side="right")
         return Entry(int(self.kind[at]), self.sizing[at], self.eta[at])
+
+    def of_kind(self, kind: int, rng: np.random.Generator) -> Entry:
+        """Return any entry of a kind that the process has."""
+        entry = self.draw(tuple(np.arange(len(CIRCUITS)) == kind), np.full(len(self.kind), True), rng)
+        assert entry is not None
+        return entry

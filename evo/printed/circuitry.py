@@ -7,6 +7,7 @@ import numpy as np
 
 from evo.printed.catalogue import Catalogue
 from evo.printed.moves import Moves
+from evo.printed.refine import class_weights
 from evo.printed.rounding import rounded
 from evo.printed.settings import CircuitSettings
 from evo.printed.starts import bare_draft, first_draft
@@ -110,7 +111,5 @@ class Circuitry:
         settings = self.settings
         # A row stays in its lane, and a lane has one age per batch, so aging needs several batches.
         draws = draw(settings, self.process.aging, rng, LANES * (4 if settings.aging else 1), _REFINEMENT_SLOTS)
-        weight = np.ones(self.schema.outputs, np.float32)
-        if balanced:
-            weight[:] = rows.per_class.mean() / np.maximum(rows.per_class, 1)
+        weight = class_weights(rows.per_class, balanced)
         return self.process.parts, rows, draws, settings.margin, weight, settings.refine_steps, problem.goal.limits()

@@ -33,6 +33,11 @@ class Habits(NamedTuple):
     floor: float
 
 
+def class_weights(per_class: Ints, balanced: bool) -> Floats:
+    """Return what a row of each class counts for in the loss."""
+    return (per_class.mean() / per_class.clip(1) if balanced else np.ones(len(per_class))).astype(np.float32)
+
+
 def habits_of(traits: Floats, parts: Parts) -> Habits:
     """Read the traits that follow the negation circuit's sizing."""
     gain, leniency, rate, sparsity, floor = ((traits[SIZES:].astype(float) + 1) / 2).tolist()

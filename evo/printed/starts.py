@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 
 from evo.printed.moves import OUTPUT_ODDS, THRESHOLD, Moves, centred
-from genomes.genes import FIRST_OUTPUT_KEY, OUTPUT_KEY_STEP, Schema
+from genomes.genes import OUTPUT_KEY_STEP, Schema, output_keys
 from genomes.printed_draft import Draft
 from hardware.printed.circuits import FIRST_INPUT
 from hardware.printed.curves import CLIPPED_RELU, has_gain
@@ -45,7 +45,7 @@ def bare_draft(schema: Schema, own_genes: int, parts: Parts, kind: int) -> Draft
     """Return unconnected outputs of one kind, sized for the least power."""
     corners = np.array(list(itertools.product((-1, 1), repeat=SIZES)), np.float32) * (parts.sizing_per_log[kind] > 0)
     sizing = corners[characterise(parts.surrogates, np.full(len(corners), kind), corners)[:, POWER].argmin()]
-    key = FIRST_OUTPUT_KEY + OUTPUT_KEY_STEP * np.arange(schema.outputs)
+    key = output_keys(schema.outputs)
     conductance = np.zeros((len(key), FIRST_INPUT + schema.inputs + len(key)), np.float32)
     traits = np.zeros(schema.traits, np.float32)
     return Draft(

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from hardware.arrays import Floats, Ints
-from hardware.design import Blueprint, Feature
+from hardware.design import Blueprint, Feature, check_distinct
 from hardware.errors import InputError, listed
 from hardware.measurements import Measurements
 from hardware.mrdanna.energy import EnergyModel, Task
@@ -90,15 +90,8 @@ class MrdannaBlueprint(Blueprint):
     def _can_be_built(self) -> Self:
         ids, inputs = [own.id for own in self.neurons], [own.neuron for own in self.inputs]
         pairs = [(own.source, own.target) for own in self.synapses]
-        found: dict[str, Sequence[object]] = {
-            "neurons": ids,
-            "inputs": inputs,
-            "outputs": self.outputs,
-            "synapses": pairs,
-        }
-        for what, entries in found.items():
-            if repeats := [entry for entry, count in Counter(entries).items() if count > 1]:
-                raise ValueError(f"These {what} occur more than once: {listed(repeats)}.")
+        for what, entries in (("neurons", ids), ("inputs", inputs), ("outputs", self.outputs), ("synapses", pairs)):
+            check_distinct(what, entries)
         if len(self.outputs) != len(self.classes):
             raise ValueError("'outputs' must name one neuron for each class.")
         if strays := {*inputs, *self.outputs, *itertools.chain(*pairs)} - set(ids):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hardware.arrays import Floats, Ints
+from hardware.blocks import sample_blocks
 from hardware.design import Feature
 from hardware.lanes import SHORT_LANES, short_array
 from hardware.strict import Strict
@@ -36,13 +37,8 @@ class Rows(NamedTuple):
     per_class: Ints  # (classes,) row counts
 
     def sample(self, count: int, rng: np.random.Generator) -> "Rows":
-        """Return a random stretch of about `count` rows, which is a fair sample if they were shuffled."""
-        blocks = -(-count // SHORT_LANES)
-        if blocks >= len(self.labels):
-            return self
-        start = rng.integers(len(self.labels) - blocks + 1)
-        levels, labels = self.levels[start : start + blocks], self.labels[start : start + blocks]
-        return Rows(levels, labels, np.bincount(labels[labels >= 0], minlength=len(self.per_class)))
+        """See `sample_blocks`."""
+        return Rows(*sample_blocks(*self, count, rng))
 
 
 def pack_rows(cuts: Sequence[Sequence[float]], values: Floats, labels: Ints, classes: int) -> Rows:

@@ -1,7 +1,6 @@
 """The design file of a printed circuit."""
 
 import math
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
@@ -9,7 +8,7 @@ import numpy as np
 from pydantic import BeforeValidator, Field, PositiveFloat, model_validator
 
 from hardware.arrays import Floats, Ints
-from hardware.design import Blueprint, Feature
+from hardware.design import Blueprint, Feature, check_distinct
 from hardware.errors import listed, unknown
 from hardware.measurements import Measurements
 from hardware.printed.circuits import BIAS, COSTS, FIRST_INPUT, GROUND, Circuits
@@ -118,8 +117,7 @@ class PrintedBlueprint(Blueprint):
         if taken := set(names) & {GROUND_NAME, BIAS_NAME, *(f"not {name}" for name in negated)}:
             raise ValueError(f"No input or neuron can be called {listed(sorted(taken))}.")
         for what, found in (("names", names), ("negation circuits", negated), ("outputs", self.outputs)):
-            if repeats := [name for name, count in Counter(found).items() if count > 1]:
-                raise ValueError(f"These {what} occur more than once: {listed(repeats)}.")
+            check_distinct(what, found)
         if len(self.outputs) != len(self.classes) or not set(self.outputs) <= set(names[len(self.inputs) :]):
             raise ValueError("'outputs' must name one neuron for each class.")
         if strays := set(negated) - set(names):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hardware.arrays import Floats, Ints
+from hardware.blocks import sample_blocks
 from hardware.kernels import inline, subroutine
 from hardware.lanes import LANES, lane_array, load, spread, store
 from hardware.printed.circuits import BIAS, FIRST_INPUT, Circuits
@@ -20,13 +21,8 @@ class Rows(NamedTuple):
     per_class: Ints  # (classes,) row counts
 
     def sample(self, count: int, rng: np.random.Generator) -> "Rows":
-        """Return a random stretch of about `count` rows, which is a fair sample if they were shuffled."""
-        blocks = -(-count // LANES)
-        if blocks >= len(self.labels):
-            return self
-        start = rng.integers(len(self.labels) - blocks + 1)
-        volts, labels = self.volts[start : start + blocks], self.labels[start : start + blocks]
-        return Rows(volts, labels, np.bincount(labels[labels >= 0].astype(int), minlength=len(self.per_class)))
+        """See `sample_blocks`."""
+        return Rows(*sample_blocks(*self, count, rng))
 
 
 class Signals(NamedTuple):

@@ -10,13 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from hardware.arrays import Floats, Ints
+from hardware.blocks import sample_blocks
 from hardware.kernels import subroutine
 from hardware.lanes import LANES, lane_array, load, spread, store
 from hardware.measurements import Measurements
 from hardware.printed.circuits import FIRST_INPUT, Circuits
 from hardware.printed.copies import Copies, blank_copies, print_copies
 from hardware.printed.effects import Conditions, Draws, draw
-from hardware.printed.forward import Rows, Signals, pack_rows, weigh
+from hardware.printed.forward import Signals, pack_rows, weigh
 from hardware.printed.process import Parts, Process
 from hardware.printed.simulate import (
     Bench,
@@ -45,8 +46,8 @@ class Series(NamedTuple):
     steps: int
 
     def sample(self, count: int, rng: np.random.Generator) -> "Series":
-        """See `Rows.sample`."""
-        return Series(*Rows(*self[:3]).sample(count, rng), self.steps)
+        """See `sample_blocks`."""
+        return Series(*sample_blocks(*self[:3], count, rng), self.steps)
 
 
 def pack_series(volts: Floats, labels: Ints, classes: int, steps: int) -> Series:
