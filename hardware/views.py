@@ -77,6 +77,4 @@ def need_torch() -> None:
     try:
         importlib.import_module("torch")
     except ImportError:
-        raise InputError(
-            "This needs torch, which is optional. Install it with: pip install 'evocircuit[torch]'"
-        ) from None
+        raise InputError("This needs torch, which is optional. Install it with: pip install torch") from None

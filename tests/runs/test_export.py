@@ -93,7 +93,7 @@ def test_the_torch_module_gives_the_same_volts_and_can_be_trained(evolved):
 
 def test_without_torch_the_message_says_how_to_install_it(finished):
     code = "import sys; sys.modules['torch'] = None; import evocircuit as ec; ec.Design.load('.').to_torch()"
-    assert "pip install 'evocircuit[torch]'" in python(code, cwd=finished.folder).stderr
+    assert "pip install torch" in python(code, cwd=finished.folder).stderr
 
 
 @pytest.mark.parametrize("hardware", ["printed", "mrdanna"])
