@@ -49,10 +49,8 @@ def check_budgets(settings: Settings, goal: Goal, inputs: Inputs) -> None:
 
 def _search_rows(dataset: Dataset, settings: SearchSettings) -> tuple[Floats, Ints]:
     rows = dataset.rows_of(TRAIN, VALID) if settings.synthetic else dataset.rows_of(TRAIN)
-    rows, rng = (
-        _shuffled(rows, settings.seed, _SEARCH_SAMPLES * settings.sample_rows),
-        np.random.default_rng(settings.seed),
-    )
+    rows = _shuffled(rows, settings.seed, _SEARCH_SAMPLES * settings.sample_rows)
+    rng = np.random.default_rng(settings.seed)
     values, labels = dataset.values[rows], dataset.labels[rows]
     if settings.synthetic:
         values, labels = synthetic_rows(values, labels, settings.synthetic, settings.sample_rows, rng)

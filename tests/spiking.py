@@ -68,12 +68,10 @@ def mrdanna(design, row):
 
 def risp(network, inputs, cycles):
     """Return the spikes as (cycle, node), by RISP's rules: the floor applies before a cycle's charges are added."""
-    parameters, charge, arriving, spikes = (
-        network["Associated_Data"]["proc_params"],
-        Counter(),
-        defaultdict(list),
-        set(),
-    )
+    parameters = network["Associated_Data"]["proc_params"]
+    charge = Counter()
+    arriving = defaultdict(list)
+    spikes = set()
     for node in inputs:
         arriving[0, node].append(parameters["spike_value_factor"])
     for cycle in range(cycles):

@@ -48,10 +48,8 @@ def trained(
     drafts = []
     with one_thread():
         for group in groups:
-            batch, printer = (
-                Batch(group, process.parts, device),
-                Printer(process, settings, group[0].conductance.shape, rng, device),
-            )
+            batch = Batch(group, process.parts, device)
+            printer = Printer(process, settings, group[0].conductance.shape, rng, device)
             weights = batch.theta.new_tensor(np.resize(settings.penalty_weights, len(group)))
             trainer = Trainer(settings, *shared, printer, rng, problem.pointless)
             trainer.fit(batch, weights, settings.learning_rate / (10 if given else 1))
@@ -66,14 +64,10 @@ def layered_draft(
     kind, widths = CIRCUITS.index(settings.activation), [schema.inputs, *settings.layers, schema.outputs]
     neurons, entry = sum(widths[1:]), catalogue.of_kind(kind, rng)
     negation = catalogue.draw(NEGATION_ODDS, np.full(len(catalogue.kind), True), rng)
-    conductance, starts = (
-        np.zeros((neurons, FIRST_INPUT + sum(widths)), np.float32),
-        FIRST_INPUT + np.cumsum([0, *widths]),
-    )
-    volts, wanted = (
-        rows.volts[0][:, rows.labels[0] >= 0].mean(axis=1),
-        entry.eta[THRESHOLD] + 0.3 * (not has_gain(kind)),
-    )
+    conductance = np.zeros((neurons, FIRST_INPUT + sum(widths)), np.float32)
+    starts = FIRST_INPUT + np.cumsum([0, *widths])
+    volts = rows.volts[0][:, rows.labels[0] >= 0].mean(axis=1)
+    wanted = entry.eta[THRESHOLD] + 0.3 * (not has_gain(kind))
     for (start, stop), width in zip(itertools.pairwise(starts), widths[1:], strict=False):
         weights = np.zeros((width, conductance.shape[1]), np.float32)
         weights[:, start:stop] = rng.exponential(size=(width, stop - start)) ** 2

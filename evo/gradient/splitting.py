@@ -89,10 +89,8 @@ def train_splits(
     shared = tensor(may_share * (mask.siemens() / least if fixed else 0.4), not fixed)
     sizing, allowed = tensor([sizings] * len(weights), not fixed), [tensor(may_share), tensor(may_reprint)]
     volts, labels, absent = (tensor(array) for array in _pool(tasks, mask, rng))
-    surrogates, printer = (
-        Characteristics(process.parts, kinds, device),
-        Printer(process, settings, wiring.shape, rng, device),
-    )
+    surrogates = Characteristics(process.parts, kinds, device)
+    printer = Printer(process, settings, wiring.shape, rng, device)
     stages = stages_of(kinds, wiring[:, -len(kinds) :])
 
     groups = [{"params": [own, shared][: 2 - fixed], "lr": _RATE}, {"params": [sizing], "lr": _SIZING_RATE}]
@@ -103,10 +101,8 @@ def train_splits(
             if step == math.floor(_GROWING * settings.epochs):  # from here on, resistors neither come nor go
                 allowed = [may * (_printed(value) > 0) for may, value in zip(allowed, (shared, own), strict=True)]
             common, reprint = (may * _printed(value) for may, value in zip(allowed, (shared, own), strict=True))
-            rows, effects = (
-                slice(start := int(rng.integers(_POOL_ROWS - _STEP_ROWS)), start + _STEP_ROWS),
-                printer.copies(len(tasks)),
-            )
+            rows = slice(start := int(rng.integers(_POOL_ROWS - _STEP_ROWS)), start + _STEP_ROWS)
+            effects = printer.copies(len(tasks))
             total, printed, inputs = common + reprint, sizing, volts[..., rows]
             if effects:
                 total = total * effects.conductance

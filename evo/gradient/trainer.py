@@ -89,11 +89,9 @@ class Trainer:
         adam = torch.optim.Adam(groups[: 1 + settings.learn_components], foreach=False)
         checked_on = self.valid.sample(_CHECK_BATCHES * settings.batch_rows, self.rng), self.printer.copies(2 * _COPIES)
         best, lowest = [own.detach().clone() for own in tensors], torch.full_like(weights, math.inf)
-        rate, waited, multipliers = (
-            torch.full_like(weights, first_rate),
-            0 * weights,
-            weights.new_zeros(len(self.budgets), len(weights)),
-        )
+        rate = torch.full_like(weights, first_rate)
+        waited = 0 * weights
+        multipliers = weights.new_zeros(len(self.budgets), len(weights))
         with torch.no_grad():
             scale = self._measure(batch, *checked_on, costly=True)[1].clamp_min(1e-9)
         for step in range(steps + 1):
@@ -109,10 +107,8 @@ class Trainer:
                         torch.where(gained[:, None, None], own, kept) for own, kept in zip(tensors, best, strict=True)
                     ]
                     waited = torch.where(gained, 0, waited + _CHECK_EVERY)
-                    rate, waited = (
-                        torch.where(waited >= settings.halve_after, rate / 2, rate),
-                        waited * (waited < settings.halve_after),
-                    )
+                    rate = torch.where(waited >= settings.halve_after, rate / 2, rate)
+                    waited = waited * (waited < settings.halve_after)
                 if step == steps or bool((rate < _LAST_RATE).all()) or self.pointless():
                     break
             rows, effects = self.train.sample(settings.batch_rows, self.rng), self.printer.copies(_COPIES)

@@ -84,10 +84,8 @@ class Mrdanna:
         if not self.settings.anneal_moves:
             hidden = min(self.settings.random_hidden, problem.settings.max_hidden)
             return concatenate([random_network(self.columns, self.schema.outputs, hidden, rng) for _ in range(count)])
-        refiner, traits = (
-            self._refiner(problem, False, rng),
-            rng.uniform([0, -1, 0.2, 0], [0, 0, 1, 1], (count, TRAITS)),
-        )
+        refiner = self._refiner(problem, False, rng)
+        traits = rng.uniform([0, -1, 0.2, 0], [0, 0, 1, 1], (count, TRAITS))
         traits[:, 0] = 2 * ((np.arange(count) + rng.random(count)) / count) ** 2 - 1
         return concatenate([refiner.refine(self.smallest(), own, rng, effort=4) for own in traits])
 

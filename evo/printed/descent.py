@@ -54,10 +54,8 @@ class Workshop(NamedTuple):
 def workshop(circuit: Circuits, blocks: int) -> Workshop:
     """Make room for a single circuit and this many blocks of rows."""
     nodes, branches = len(circuit.kind), len(circuit.source)
-    signals, gradient = (
-        blank_signals(blocks, circuit.inputs, nodes),
-        blank_gradient(blocks, nodes, branches, circuit.sizing.shape[1]),
-    )
+    signals = blank_signals(blocks, circuit.inputs, nodes)
+    gradient = blank_gradient(blocks, nodes, branches, circuit.sizing.shape[1])
     return Workshop(blank_copies(nodes, branches), signals, lane_array(blocks), gradient)
 
 

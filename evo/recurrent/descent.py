@@ -46,11 +46,9 @@ def find_gradient(
 ) -> None:
     """Fill `room` for a block of rows, with each lane on its own printed copy."""
     shop, mean, filters, first_node = room.by_step, room.mean, room.timing.printed, FIRST_INPUT + circuit.inputs
-    block, batch, shift = (
-        pick(key, 0, len(series.labels)),
-        pick(key, 2, len(draws.chance)),
-        pick(key, 3, draws.chance.shape[1]),
-    )
+    block = pick(key, 0, len(series.labels))
+    batch = pick(key, 2, len(draws.chance))
+    shift = pick(key, 3, draws.chance.shape[1])
     feed_series(series, block, draws.noise, key + 1, shop.signals)
     print_copies(parts, circuit, 0, draws, batch, shift, shop.copies)
     print_filters(circuit, 0, draws, batch, shift, room.timing)

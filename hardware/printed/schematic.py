@@ -38,10 +38,8 @@ def schematic(design: PrintedBlueprint) -> Drawing:
         sheet.texts += [Text(-10, y - 6 * bool(meaning), label, "end"), Text(-10, y + 7, meaning, "end", 10, FAINT)]
         y = negate(name, 0, y + _WIRE_ROW)
 
-    ends, votes = (
-        {signal: x for signal, (x, _) in starts.items()},
-        dict(zip(design.outputs, design.classes, strict=True)),
-    )
+    ends = {signal: x for signal, (x, _) in starts.items()}
+    votes = dict(zip(design.outputs, design.classes, strict=True))
     for column, neuron in enumerate(design.neurons):
         x, resistors, y = _FIRST_COLUMN + _PITCH * column, neuron.resistors(), y + (10 if column else 20)
         for source, ohm, negated in resistors:
@@ -92,10 +90,8 @@ def _block(sheet: Drawing, x: float, y: float, name: str, circuit: str, block: B
 
 
 def _box(sheet: Drawing, x: float, y: float, volts: Floats, title: str, first: str, second: str) -> None:
-    across, left = (
-        np.linspace(x - _BLOCK_WIDTH / 2 + 4, x + _BLOCK_WIDTH / 2 - 4, len(volts)).tolist(),
-        x - _BLOCK_WIDTH / 2 - 8,
-    )
+    across = np.linspace(x - _BLOCK_WIDTH / 2 + 4, x + _BLOCK_WIDTH / 2 - 4, len(volts)).tolist()
+    left = x - _BLOCK_WIDTH / 2 - 8
     sheet.boxes.append(Box(x, y, _BLOCK_WIDTH, _BLOCK_HEIGHT, "#f6f7f9", 4))
     sheet.curves.append(Line([(across[0], y), (across[-1], y)], FAINT, 0.5))
     sheet.curves.append(Line(list(zip(across, (y - 14 * volts).tolist(), strict=True)), ORANGE, 1.5))

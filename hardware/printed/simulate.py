@@ -50,10 +50,8 @@ def measure(
 ) -> Measurements:
     """Measure each circuit on every row, as the mean of the same printed `copies`. Power is as designed."""
     nodes, branches = circuits.largest()
-    bench, tally = (
-        blank_bench(circuits, min(_TILE, len(rows.volts))),
-        blank_tally(conditions, circuits, 1 if conditions.ideal else copies),
-    )
+    bench = blank_bench(circuits, min(_TILE, len(rows.volts)))
+    tally = blank_tally(conditions, circuits, 1 if conditions.ideal else copies)
     _as_designed(circuits, rows, conditions.ideal, bench, tally)
     if not conditions.ideal:
         draws = draw(conditions, process.aging, rng, copies, max(branches, nodes * SIZES))

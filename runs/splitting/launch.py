@@ -69,11 +69,9 @@ def split(
     need_torch()
     from evo.gradient.splitting import Task, blank_mask, train_splits  # noqa: PLC0415 (torch is optional)
 
-    keep, known, given = (
-        _Choice.checked({"keep": keep}).keep,
-        _read_mask(mask),
-        gather(config, settings, settings.get("target"))[0],
-    )
+    keep = _Choice.checked({"keep": keep}).keep
+    known = _read_mask(mask)
+    given = gather(config, settings, settings.get("target"))[0]
     for key in given.keys() - set(_SETTINGS):
         raise unknown("setting of `split`", key, _SETTINGS)
     if known and (changed := given.keys() & set(ProcessChanges.model_fields)):

@@ -44,10 +44,8 @@ def write_splits(
     facts: Mapping[str, Any],
 ) -> None:
     """Write all masks, the front and, last, the chosen mask. Test rows are read once it is chosen."""
-    places, ink = (
-        [f"{MASKS}/{at:02d}" for at in range(len(splits))],
-        np.array([1e6 * own.reprints.sum() for own in splits]),
-    )
+    places = [f"{MASKS}/{at:02d}" for at in range(len(splits))]
+    ink = np.array([1e6 * own.reprints.sum() for own in splits])
     designs = [_write_split(folder / place, tasks, own, settings) for place, own in zip(places, splits, strict=True)]
     front = pd.DataFrame(
         {

@@ -41,10 +41,8 @@ def test_the_trainer_sees_the_volts_and_costs_that_the_kernels_find(at):
     for own in range(2):
         expected = output_volts(decode(family.process, family.schema, genomes.take([own])), problem.train)
         assert np.quantile(np.abs(volts[own].T.numpy() - expected), 0.99) < 1e-3
-    measured, costs = (
-        family.measure(genomes, problem.train, np.random.default_rng(0)),
-        batch.costs(conductance, response),
-    )
+    measured = family.measure(genomes, problem.train, np.random.default_rng(0))
+    costs = batch.costs(conductance, response)
     for name in COSTS:
         assert costs[name].tolist() == pytest.approx(measured[name], rel=2e-3), name
 

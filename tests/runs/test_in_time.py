@@ -109,10 +109,8 @@ def test_only_filters_tell_when_something_happened(runs):
 @pytest.mark.parametrize(("hardware", "most"), [("recurrent", 35), ("spiking", 56)])
 def test_a_budget_on_devices_holds_and_runs_resume_exactly(runs, hardware, most):
     settings = SHORT | {"hardware": hardware, "max": {"devices": most}, "islands": 2}
-    whole, first = (
-        ec.evolve(TABLES[hardware], workers=1, **settings),
-        ec.evolve(TABLES[hardware], **settings | {"generations": 2}),
-    )
+    whole = ec.evolve(TABLES[hardware], workers=1, **settings)
+    first = ec.evolve(TABLES[hardware], **settings | {"generations": 2})
     assert whole.front.devices.max() <= most
     assert outcome(ec.resume(first.folder, generations=3, progress=False).folder) == outcome(whole.folder)
     again = ec.evolve(

@@ -34,11 +34,9 @@ def siemens(record):
 
 def check_task(split, name):
     """A design is the mask plus its reprints, with the spare inputs grounded, and both parts can be printed."""
-    mask, reprints, design = (
-        json.loads(split.mask.read_bytes()),
-        split.reprints(name),
-        split.result(name).best.to_dict(),
-    )
+    mask = json.loads(split.mask.read_bytes())
+    reprints = split.reprints(name)
+    design = split.result(name).best.to_dict()
     inputs = len(json.loads((split.result(name).folder / "run.json").read_bytes())["encoding"])
     assert all(1e5 <= ohm <= 1e7 for ohm in (*reprints.reprint_ohm, *(1 / own for own in siemens(mask).values())))
     total, built = Counter(), {own["name"]: own for own in design["neurons"]}

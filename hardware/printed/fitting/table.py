@@ -49,10 +49,8 @@ def spice_table(kind: int, rows: pd.DataFrame, max_misfit_v: float = np.inf) -> 
     check_ranges(ranges)
     components, rows = Components(ranges), rows[kept]
     split = rows.get("split", np.where(np.random.default_rng(0).permutation(len(rows)) % 5, "train", "test"))
-    rows, sizing = (
-        rows.assign(split=split, power_split=rows.get("power_split", split)),
-        components.sizing({name: q[name] for name in ranges}),
-    )
+    rows = rows.assign(split=split, power_split=rows.get("power_split", split))
+    sizing = components.sizing({name: q[name] for name in ranges})
     if any(not (rows[column] == name).any() for column in ("split", "power_split") for name in ("train", "test")):
         raise ValueError("a split needs both train and test rows")
     return SpiceTable(kind, rows, components, sizing[kept], eta[kept], sizing[~kept])
