@@ -1,7 +1,5 @@
 """python -m evocircuit"""
 
-import sys
+from evocircuit.cli import program
 
-from evocircuit.cli import main
-
-sys.exit(main())
+program()

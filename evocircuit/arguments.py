@@ -5,7 +5,7 @@ import tomllib
 from importlib import metadata
 from typing import Any
 
-_DATA_HELP = "a table (CSV with any separator, .gz or .xlsx), or iris, wine, breast_cancer or digits"
+_DATA_HELP = "a table (CSV with any separator, .gz or a workbook), or iris, wine, breast_cancer or digits"
 _PROCESS_HELP = "your own printing process, from fit-process"
 _DESIGN_HELP = "a design file, or a run folder for its best design"
 

@@ -1,6 +1,7 @@
 """The `evocircuit` command. Results go to stdout, and all else to stderr."""
 
 import csv
+import gc
 import io
 import json
 import logging
@@ -8,7 +9,7 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import evocircuit as ec
 from evocircuit.arguments import make_parser
@@ -16,6 +17,14 @@ from hardware.errors import EvocircuitError, InputError
 from runs.layout import BEST, COMPARISON, MASK
 
 _TOLERANCE_V = 1e-3
+
+
+def program() -> NoReturn:
+    """Be the whole process. Collecting garbage among the libraries' objects would take a third of a short command."""
+    gc.set_threshold(200_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

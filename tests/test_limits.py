@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -30,6 +31,7 @@ for case in {}:
 PAST_THE_LIMITS = {
     "'long.csv.gz'": "rows; the limit is 10,000,000",
     "'huge.csv'": "more than 2 GB",
+    "'stray.xlsx'": "limit exceeded",
     "np.broadcast_to(0.0, (10**9, 3))": "rows; the limit is 10,000,000",
     "np.broadcast_to(0.0, (10, 10**7))": "columns; the limit is 2,000",
     "np.broadcast_to(0.0, (10**6, 1000))": "cells; the limit is 200,000,000",
@@ -47,6 +49,9 @@ def test_what_is_past_a_limit_is_refused_under_a_memory_cap():
     Path("long.csv.gz").write_bytes(gzip.compress(b"x,label\n" + b"1,a\n2,b\n" * 5_100_000, 1))
     with Path("huge.csv").open("wb") as sparse:
         sparse.truncate(3 << 30)
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1048576"] = "x"
+    book.save("stray.xlsx")
     done = python(CAPPED.format(list(PAST_THE_LIMITS)), timeout=100)
     assert done.stderr == ""
     for expected, message in zip(PAST_THE_LIMITS.values(), done.stdout.splitlines(), strict=True):
@@ -54,7 +59,7 @@ def test_what_is_past_a_limit_is_refused_under_a_memory_cap():
 
 
 def test_a_pipe_has_the_same_limit_as_a_file(monkeypatch):
-    monkeypatch.setattr("runs.data.delimited.MAX_FILE_BYTES", 100)
+    monkeypatch.setattr("runs.data.text_file.MAX_FILE_BYTES", 100)
     reader, writer = os.pipe()
     with os.fdopen(writer, "wb") as pipe:
         pipe.write(b"x,label\n" + b"1,a\n2,b\n" * 20)

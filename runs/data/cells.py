@@ -22,7 +22,7 @@ def spellings(column: pd.Series) -> tuple[Ints, list[str]]:
 
 
 def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+    return unicodedata.normalize("NFKC", text).casefold().rstrip(".") or text
 
 
 def holds_numbers(column: pd.Series) -> bool:
@@ -71,7 +71,8 @@ def read_categories(table: Table, column: pd.Series, letter_case: str | None) ->
     if letter_case is None:
         raise InputError(
             f"{table.where(column, codes == clash[1])}: {listed(texts[code] for code in clash)} differ only in letter "
-            "case or Unicode form. Use the setting letter_case=merge if they are the same, or letter_case=keep if not."
+            "case, Unicode form or a full stop. Use the setting letter_case=merge if they are the same, or "
+            "letter_case=keep if not."
         )
     return np.array([alike[_folded(text)][0] for text in texts])[codes], texts
 

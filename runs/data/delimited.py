@@ -1,26 +1,22 @@
-"""Find the table in a text file or a workbook: its separator, its header and its decimal mark."""
+"""Find the table in a text: its separator, its header and its decimal mark."""
 
 import csv
-import gzip
 import io
 import itertools
 import re
-import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
-from bs4.dammit import UnicodeDammit
 
 from hardware.errors import InputError
-from runs.data.limits import MAX_FILE_BYTES, check_size
+from runs.data.limits import check_size
 from runs.data.numbers import MISSING, decimal_mark, is_number
 
 _SEPARATORS = "\t;|, "
-_SAMPLE_ROWS = 300
+_SAMPLE_ROWS, _FEW = 300, 10
 
 
 class _Row(NamedTuple):
@@ -30,13 +26,9 @@ class _Row(NamedTuple):
 
 
 def read_delimited(
-    path: Path, as_text: Callable[[list[str]], Iterable[str | None]], decimal: str | None
+    path: Path, content: bytes, as_text: Callable[[list[str]], Iterable[str | None]], decimal: str | None
 ) -> tuple[pd.DataFrame, bool, str | None]:
     """Return the cells indexed by line number, whether the file has a header, and its decimal mark if it shows one."""
-    try:
-        content = _content(path)
-    except (OSError, EOFError, KeyError, zlib.error, zipfile.BadZipFile) as error:
-        raise InputError(f"Cannot read {path}: {error}") from None
     separator, sample = max(((mark, _sample(content, mark)) for mark in _SEPARATORS), key=_regularity)
     if not sample:
         raise InputError(f"{path} is empty.")
@@ -53,7 +45,7 @@ def read_delimited(
     skipped, stream = first.end if named else first.line, io.BytesIO(content)
     for _ in range(skipped):
         stream.readline()
-    gaps: dict[Any, list[str]] = {at: [""] if at in text else ["", "NaN", "nan"] for at in range(width)}
+    gaps: dict[Any, list[str]] = {at: [""] if at in text else _gaps(body, at) for at in range(width)}
     try:
         cells = pd.read_csv(
             stream,
@@ -76,27 +68,12 @@ def read_delimited(
     return cells[cells.notna().any(axis=1)], named, decimal
 
 
-def _content(path: Path) -> bytes:
-    """Return the file as UTF-8 with plain line ends."""
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
-        sheet = pd.read_excel(path, header=None, dtype=str, keep_default_na=False, engine="openpyxl")
-        return sheet.to_csv(header=False, index=False, lineterminator="\n").encode()
-    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-        if file.seekable():  # unpacks to find the size, but keeps nothing
-            file.seek(MAX_FILE_BYTES)
-            _check_ended(file, path)
-            file.seek(0)
-        raw = file.read(-1 if file.seekable() else MAX_FILE_BYTES)
-        _check_ended(file, path)
-    text = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    if "\0" in text:
-        raise InputError(f"{path} is not a text table. Save it as CSV, as CSV with gzip (.gz) or as .xlsx.")
-    return text.encode().replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-
-
-def _check_ended(file: io.BufferedIOBase, path: Path) -> None:
-    if file.read(1):
-        raise InputError(f"{path} holds more than {MAX_FILE_BYTES >> 30} GB, which is the limit.")
+def _gaps(body: list[_Row], at: int) -> list[str]:
+    """Return the spellings of a missing number in a column. One left out would have it read as text, cell by cell."""
+    cells = {row.cells[at] for row in body if at < len(row.cells)}
+    if sum(map(is_number, sorted(cells)[: 4 * _FEW])) <= _FEW:  # `none` may be one of its categories
+        return ["", "NaN", "nan"]
+    return ["NaN", *(spell(word) for word in MISSING for spell in (str.lower, str.upper, str.title))]
 
 
 def _sample(content: bytes, separator: str) -> list[_Row]:

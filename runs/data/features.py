@@ -18,6 +18,7 @@ MAX_CATEGORIES = 64
 _ID_NAME = re.compile(
     r"(?i:(^|[\s_.-])(id|uuid|index|idx)$|^(row|no\.?|nr\.?|#|unnamed: \d+|timestamp)$)|[a-z](Id|ID)$"
 )
+_DATE_NAME = re.compile(r"(^|[\s_.-])date(_?time)?$", re.IGNORECASE)  # a spreadsheet may write it as a count of days
 _DATE = re.compile(
     r"\d{1,4}([-/.])\d\d?\1(\d\d?|\d{4})\b|\d\d?:\d\d"  # 2024-01-31, 31.1.24, 09:30
     r"|\d\d?[ -][A-Za-z]{3,9}[ -]\d\d|[A-Za-z]{3,9} \d\d?, \d{4}"  # 31 Jan 2024, January 31, 2024
@@ -50,7 +51,7 @@ def _column_features(
     name, asked_for = str(column.name), as_text or settings.columns is not None
     if _ID_NAME.search(name) and not asked_for:
         return "named like an ID (the setting `columns` keeps one)"
-    if not asked_for and not holds_numbers(column) and _holds_dates(column):
+    if not asked_for and (_DATE_NAME.search(name) if holds_numbers(column) else _holds_dates(column)):
         return "dates or times"
     if not as_text and column.dtype.kind != "b":
         numbers, words = read_numbers(table, column)
@@ -62,6 +63,8 @@ def _column_features(
                 return "the same in all training rows"
             if _counts_rows(numbers) and not asked_for:
                 return "counts the rows, like an ID (the setting `columns` keeps one)"
+            if not holds_numbers(column):
+                table.cells[name] = numbers  # so that its cells are read only once
             return [Feature(name, fill=float(np.median(known)))]
     distinct, rows = column[train].nunique(), train.sum()
     if distinct > max(rows / 2, 10) and not as_text:

@@ -1,6 +1,7 @@
 """A table from a file, a DataFrame, an array or a built-in name."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +13,8 @@ import pandas as pd
 from hardware.errors import InputError, listed, unknown
 from runs.data.delimited import read_delimited
 from runs.data.limits import check_size
+from runs.data.text_file import file_text
+from runs.data.workbook import WORKBOOKS, sheet_text
 
 BUILT_IN = ("iris", "wine", "breast_cancer", "digits")
 Data = str | os.PathLike[str] | pd.DataFrame | np.ndarray[Any, Any] | Sequence[Any]
@@ -57,11 +60,8 @@ def load_table(data: Data, as_text: AsText, decimal: str | None = None) -> Table
     """Read any kind of data. Rows of a file that are wholly empty are left out."""
     if not isinstance(data, str | os.PathLike):
         table = _from_memory(data)
-    elif Path(data).expanduser().exists() and not Path(data).is_dir():
-        cells, named, decimal = read_delimited(Path(data).expanduser(), as_text, decimal)
-        table = Table(cells, "line", named)
-        if not named:
-            table.notes.append("The file has no header, so its columns are called x0, x1 and so on.")
+    elif source := _file_of(os.fspath(data)):
+        table = _from_file(*source, as_text, decimal)
     elif data in BUILT_IN:
         table = _from_memory(_built_in(str(data)))
     else:
@@ -70,8 +70,26 @@ def load_table(data: Data, as_text: AsText, decimal: str | None = None) -> Table
         raise InputError("The data has no rows.")
     if len(repeats := table.cells.columns[table.cells.columns.duplicated()]):
         raise InputError(f"More than one column is called {listed(repeats.unique())}.")
-    table.decimal = decimal
+    table.decimal = table.decimal or decimal
     return table
+
+
+def _file_of(name: str) -> tuple[Path, str | None] | None:
+    """Return the file that a name stands for, and the sheet that `book.xlsx#sheet` asks for."""
+    path = Path(name).expanduser()
+    if path.exists() and not path.is_dir():
+        return path, None
+    books = ((Path(name[: mark.start()]).expanduser(), name[mark.end() :]) for mark in re.finditer("#", name))
+    return next((own for own in books if own[0].suffix.lower() in WORKBOOKS and own[0].is_file()), None)
+
+
+def _from_file(path: Path, sheet: str | None, as_text: AsText, decimal: str | None) -> Table:
+    notes: list[str] = []
+    content = sheet_text(path, sheet, notes) if path.suffix.lower() in WORKBOOKS else file_text(path)
+    cells, named, decimal = read_delimited(path, content, as_text, decimal)
+    if not named:
+        notes.append("The file has no header, so its columns are called x0, x1 and so on.")
+    return Table(cells, "line", named, decimal, notes)
 
 
 def _from_memory(data: Any) -> Table:

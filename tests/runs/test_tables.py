@@ -29,6 +29,13 @@ def workbook(table):
     return "data.xlsx"
 
 
+def sheets(**tables):
+    with pd.ExcelWriter("book.xlsx") as book:
+        for name, table in tables.items():
+            table.to_excel(book, sheet_name=name, index=False)
+    return "book.xlsx"
+
+
 SAVED = {
     "plain": lambda table: saved(csv(table)),
     "semicolons and decimal commas": lambda table: saved(csv(table, sep=";", decimal=",")),
@@ -49,6 +56,7 @@ SAVED = {
     "separator hint": lambda table: saved("sep=;\n" + csv(table, sep=";")),
     "trailing separators": lambda table: saved(csv(table).replace("\n", ",\n")),
     "workbook": workbook,
+    "a named sheet": lambda table: sheets(old=table.head(100), **{"run #2": table}) + "#run #2",
 }
 
 
@@ -58,6 +66,29 @@ def test_a_file_gives_what_its_dataframe_gives(table, form):
     from_file, expected = prepared(SAVED[form](table)), prepared(table)
     assert from_file.digest() == expected.digest()
     assert from_file.description == expected.description
+
+
+def test_a_workbook_gives_its_only_table_and_asks_which_of_several(table):
+    dataset = prepared(sheets(about=pd.DataFrame({"Site": ["north"]}), readings=table, spare=pd.DataFrame()))
+    assert dataset.digest() == prepared(table).digest()
+    assert "Read the sheet 'readings'" in dataset.description.notes[0]
+    with pytest.raises(InputError, match=r"'train', 'test' could all be the table.*book\.xlsx#train"):
+        prepared(sheets(train=table, test=table.head(60)))
+    with pytest.raises(InputError, match="Did you mean 'test'"):
+        prepared("book.xlsx#tests")
+
+
+def test_a_workbook_keeps_whole_numbers_as_labels_and_its_row_numbers(table):
+    assert prepared(workbook(table.assign(state=np.arange(240) % 3))).description.classes == ["0", "1", "2"]
+    with pytest.raises(InputError, match="'warmth', line 14: 'warm' is not a number"):
+        prepared(workbook(with_cell(table, "warmth", "warm")))
+
+
+def test_none_is_a_gap_among_measurements_and_a_category_among_words(table):
+    written = with_cell(table, "warmth", "None").assign(colour=np.resize(["none", "1", "2", "many"], 240))
+    dataset = prepared(saved(csv(written)))
+    assert dataset.digest() == prepared(written).digest()
+    assert [own.equals for own in dataset.description.features[2:]] == ["1", "2", "many", "none"]
 
 
 def test_a_text_column_becomes_one_input_per_value(table):
@@ -119,6 +150,7 @@ def test_ids_dates_and_constants_are_left_out_and_reported(table):
         "plant_id": np.arange(240) // 9,
         "tag": [f"t{at}" for at in range(240)],
         "day": np.resize(["01/02/2024", "02/02/2024"], 240),
+        "Sample date": 45323 + np.arange(240) // 9,
         "firmware": 3,
     }
     dataset = prepared(saved(csv(table.assign(**extras))), target="state")
@@ -139,6 +171,7 @@ def with_cell(table, column, value):
         (lambda table: with_cell(table, "warmth", "2O.5"), "'warmth', line 12: '2O.5' is not a number"),
         (lambda table: with_cell(table, "warmth", "inf"), "'warmth', line 12: the number is infinite"),
         (lambda table: with_cell(table, "state", "Dry"), "'state', line 12: 'dry', 'Dry' differ only in letter case"),
+        (lambda table: with_cell(table, "state", "dry."), "'state', line 12: 'dry', 'dry.' differ only in"),
         (lambda table: table.assign(humidity="1,234", warmth=1), "'humidity', line 2: the comma in '1,234'"),
         (lambda table: table.assign(state="dry"), "single class, 'dry'"),
         (lambda table: table.assign(state=table.warmth), "continuous"),
