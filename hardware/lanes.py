@@ -195,7 +195,12 @@ def _log(x: Lanes) -> Lanes:
 
 @_elementary(np.tanh)
 def _tanh(x: Lanes) -> Lanes:
-    return 1 - 2 / (np.exp(x + x) + 1)
+    """Lambert's fraction x / (1 + x² / (3 + x² / (5 + ... / 21))), multiplied out. It is right to 5e-7."""
+    x = np.minimum(np.maximum(x, -7.6223), 7.6223)
+    s = x * x
+    above = 13749310575.0 + s * (1964187225.0 + s * (64324260.0 + s * (675675.0 + s * (2145.0 + s))))
+    below = 13749310575.0 + s * (6547290750.0 + s * (413513100.0 + s * (7567560.0 + s * (45045.0 + s * 66.0))))
+    return x * above / below
 
 
 def _address(context: Any, builder: Any, array_type: Any, array: Any, index_type: Any, index: Any) -> Any:

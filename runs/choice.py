@@ -4,6 +4,7 @@ Every figure is measured afresh, on the design as its file has it. Test rows are
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -35,20 +36,14 @@ from runs.problem import choice_rows
 _CHOOSING, _REPORTING = 1, 2  # streams of random numbers that the search has not seen
 
 
-def write_choice(folder: Path, problem: Problem, dataset: Dataset, state: State, reason: str) -> None:
+def write_choice(folder: Path, problem: Problem, dataset: Dataset, state: State, reason: str, threads: int) -> None:
     """Write the designs of a search."""
     family, settings, header = problem.family, problem.settings, dataset.description.header()
     genomes = concatenate([common_front(problem, state.islands).genomes, family.smallest()])
     blueprints = [family.blueprint(genomes.take([at]), header) for at in range(genomes.size)]
-    facts = {"generations": state.generation, "evaluations": state.generation * settings.population}
-    write_result(
-        folder,
-        blueprints,
-        problem.goal,
-        settings,
-        dataset,
-        facts | {"seconds": round(state.seconds, 3), "stopped": reason},
-    )
+    facts: dict[str, Any] = {"generations": state.generation, "evaluations": state.generation * settings.population}
+    facts |= {"seconds": round(state.seconds, 3), "stopped": reason}
+    write_result(folder, blueprints, problem.goal, settings, dataset, facts, threads)
 
 
 def write_result(
@@ -58,12 +53,12 @@ def write_result(
     settings: SearchSettings,
     dataset: Dataset,
     facts: Mapping[str, Any],
+    threads: int = 1,
 ) -> None:
     """Choose among designs, and write best.json, designs/, front.csv and, last, result.json with these `facts`."""
     family, rows = family_class(blueprints[0].hardware), choice_rows(dataset, settings)
-    measured = measure_each(
-        blueprints, dataset, rows, (settings.seed, _CHOOSING, 0), copies_for(10 * len(rows), blueprints[0], 256)
-    )
+    copies = copies_for(10 * len(rows), blueprints[0], 256)
+    measured = measure_each(blueprints, dataset, rows, (settings.seed, _CHOOSING, 0), copies, threads)
     score = goal.score(measured)
     if score.max() <= OVER_BUDGET:
         raise EvocircuitError(f"No design is within the budgets. To search on: evocircuit resume {folder} --time 60")
@@ -76,8 +71,8 @@ def write_result(
         table[name] = term.value(measured)[front]
 
     def reported(designs: Iterable[int], rows: Ints) -> Measurements:
-        chosen = [blueprints[at] for at in designs]
-        return measure_each(chosen, dataset, rows, (settings.seed, _REPORTING, 0), copies_for(len(rows), blueprints[0]))
+        chosen, copies = [blueprints[at] for at in designs], copies_for(len(rows), blueprints[0])
+        return measure_each(chosen, dataset, rows, (settings.seed, _REPORTING, 0), copies, threads)
 
     majority = int(np.bincount(dataset.labels[dataset.rows_of(TRAIN)]).argmax())
     result: dict[str, Any] = dict.fromkeys(SPLITS)
@@ -114,11 +109,18 @@ def _write_designs(folder: Path, blueprints: Mapping[str, Blueprint]) -> None:
 
 
 def measure_each(
-    blueprints: Sequence[Blueprint], dataset: Dataset, rows: Ints, stream: tuple[int, ...], copies: int
+    blueprints: Sequence[Blueprint],
+    dataset: Dataset,
+    rows: Ints,
+    stream: tuple[int, ...],
+    copies: int,
+    threads: int = 1,
 ) -> Measurements:
     """Measure each design under the same draws."""
-    each = [
-        own.measure(*dataset_rows(own, dataset, rows)[:2], {}, np.random.default_rng(stream), copies)
-        for own in blueprints
-    ]
+
+    def measured(own: Blueprint) -> Measurements:
+        return own.measure(*dataset_rows(own, dataset, rows)[:2], {}, np.random.default_rng(stream), copies)
+
+    with ThreadPoolExecutor(threads) as pool:
+        each = list(pool.map(measured, blueprints))
     return {name: np.concatenate([own[name] for own in each]) for name in each[0]}

@@ -16,10 +16,11 @@ from runs.progress import progress
 from runs.search import Callback, Watchers, search, stop_reason
 from runs.settings import Settings
 from runs.signals import act_on, deferred_signals
-from runs.workers.pool import Pool, workers_of
+from runs.workers.pool import Pool, usable_cpus, workers_of
 from runs.workers.start import start_pool
 
 log = logging.getLogger("evocircuit")
+_MOST_THREADS = 4  # that measure the chosen designs; each holds a copy of the rows
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,8 @@ def run_to_end(folder: Path, problem: Problem, settings: Settings, inputs: Input
                 advice = "Interrupted after generation %d. To go on: evocircuit resume %s"
                 host.tell(logging.WARNING, advice, state.generation, folder)
     if state.generation:
-        write_choice(folder, problem, inputs.dataset, state, reason)
+        threads = 1 if host.pool else min(settings.execution.workers or _MOST_THREADS, usable_cpus(), _MOST_THREADS)
+        write_choice(folder, problem, inputs.dataset, state, reason, threads)
         if settings.execution.report:
             from runs.report.run_page import write_report  # noqa: PLC0415 (slow to import)
 

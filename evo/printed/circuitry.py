@@ -1,5 +1,6 @@
 """What the families of printed circuits have in common, as the search sees them."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
@@ -36,6 +37,8 @@ class Circuitry:
     reads_series: ClassVar[bool] = False
     own_genes: ClassVar[int] = 0
     """Values that each neuron has beside those of `printed`."""
+    rows_per_copy: ClassVar[int] = 1024
+    """The fewest rows on which the search judges a printed copy, if it has that many."""
 
     def __init__(self, settings: CircuitSettings, inputs: Sequence[Input], classes: int) -> None:
         self.settings, self.inputs, self.width = settings, inputs, len(inputs)
@@ -84,9 +87,14 @@ class Circuitry:
         """Return what would be printed."""
         return decode(self.process, self.schema, genomes)
 
-    def copies(self, closely: bool) -> int:
-        """Return how many printed copies score a genome."""
-        return self.settings.copies * (8 if self.settings.faults else 1) * (4 if closely else 1)
+    def copies(self, rows: Any, closely: bool) -> tuple[int, int]:
+        """Return how many printed copies score a genome, and in how many turns they share the rows.
+
+        Copies differ more than large samples of rows do, so there each copy needs to see only a part.
+        """
+        copies = self.settings.copies * (8 if self.settings.faults else 1) * (4 if closely else 1)
+        parts = max(int(rows.per_class.sum()) // self.rows_per_copy, 1)
+        return copies, math.gcd(copies, LANES, 1 << parts.bit_length() - 1)
 
     def record(self, genome: Genomes, header: Mapping[str, Any], process: Process | None = None) -> dict[str, Any]:
         """Return the entries of a single genome's design file, as `printed` has them."""

@@ -49,7 +49,7 @@ class Printed(Circuitry):
         return super().improve(problem, children, elites, rng)
 
     def measure(self, genomes: Genomes, rows: Rows, rng: np.random.Generator, closely: bool = False) -> Measurements:
-        return measure(self.process, self.settings, self.decode(genomes), rows, rng, self.copies(closely))
+        return measure(self.process, self.settings, self.decode(genomes), rows, rng, *self.copies(rows, closely))
 
     def blueprint(self, genome: Genomes, header: Mapping[str, Any]) -> Blueprint:
         return PrintedBlueprint.model_validate(self.record(genome, header))

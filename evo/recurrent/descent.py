@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evo.printed.descent import Loss, Plan, Workshop, loss_gradient, update, workshop
-from hardware.arrays import Floats
+from hardware.arrays import Bools, Floats
 from hardware.kernels import kernel
 from hardware.lanes import lane_array, load, store
 from hardware.printed.backward import backward_node
@@ -25,13 +25,14 @@ class Studio(NamedTuple):
     by_step: Workshop
     mean: Workshop
     timing: Timing
+    is_read: Bools  # by input
 
 
 def studio(circuit: Circuits, steps: int, printable: tuple[float, float], variation: float) -> Studio:
     """Make room for a single circuit."""
-    return Studio(
-        workshop(circuit, steps), workshop(circuit, 1), Timing(*printable, variation, lane_array(len(circuit.kind), 2))
-    )
+    timing = Timing(*printable, variation, lane_array(len(circuit.kind), 2))
+    is_read = np.ones(circuit.inputs, bool)  # a move may want the volts of any input
+    return Studio(workshop(circuit, steps), workshop(circuit, 1), timing, is_read)
 
 
 def descend(parts: Parts, circuit: Circuits, series: Series, draws: Draws, plan: Plan, room: Studio, key: int) -> None:
@@ -49,7 +50,7 @@ def find_gradient(
     block = pick(key, 0, len(series.labels))
     batch = pick(key, 2, len(draws.chance))
     shift = pick(key, 3, draws.chance.shape[1])
-    feed_series(series, block, draws.noise, key + 1, shop.signals)
+    feed_series(series, block, room.is_read, draws.noise, key + 1, shop.signals)
     print_copies(parts, circuit, 0, draws, batch, shift, shop.copies)
     print_filters(circuit, 0, draws, batch, shift, room.timing)
     for node in range(len(circuit.kind)):

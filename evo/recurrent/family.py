@@ -58,6 +58,7 @@ class Recurrent(Circuitry):
     costs: ClassVar[tuple[str, ...]] = ("devices", "power_uw")
     reads_series: ClassVar[bool] = True
     own_genes: ClassVar[int] = 1
+    rows_per_copy: ClassVar[int] = 256
     settings: RecurrentSettings
 
     def __init__(self, settings: RecurrentSettings, encoding: Any, classes: int) -> None:
@@ -94,7 +95,7 @@ class Recurrent(Circuitry):
 
     def measure(self, genomes: Genomes, rows: Series, rng: np.random.Generator, closely: bool = False) -> Measurements:
         return measure(
-            self.process, self.settings, self.settings, self.decode(genomes), rows, rng, self.copies(closely)
+            self.process, self.settings, self.settings, self.decode(genomes), rows, rng, *self.copies(rows, closely)
         )
 
     def decode(self, genomes: Genomes) -> Circuits:

@@ -58,6 +58,7 @@ class SpikingFamily(Circuitry):
     sizes: ClassVar[tuple[str, ...]] = SpikingBlueprint.sizes
     terms: ClassVar[tuple[str, ...]] = (*ACCURACY_TERMS, "step_accuracy", "cross_entropy", *sizes)
     costs: ClassVar[tuple[str, ...]] = ("devices", "power_uw")
+    rows_per_copy: ClassVar[int] = 256
     settings: SpikingSettings
 
     def __init__(self, settings: SpikingSettings, encoding: Any, classes: int) -> None:
@@ -74,7 +75,9 @@ class SpikingFamily(Circuitry):
         return pack_series(input_volts(self.inputs, values)[:, None], labels, self.schema.outputs, self.settings.steps)
 
     def measure(self, genomes: Genomes, rows: Series, rng: np.random.Generator, closely: bool = False) -> Measurements:
-        return measure(self._exact, self.settings, fitted(), self.decode(genomes), rows, rng, self.copies(closely))
+        return measure(
+            self._exact, self.settings, fitted(), self.decode(genomes), rows, rng, *self.copies(rows, closely)
+        )
 
     def decode(self, genomes: Genomes) -> Circuits:
         return decode(self._exact, self.schema, genomes, self._columns)

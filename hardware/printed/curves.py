@@ -50,7 +50,7 @@ def curve(kind: int, eta: Eta, x: Lanes) -> Lanes:
     if kind == RELU:
         return eta1 * (x - eta3) + eta2 / eta5 * _softplus(eta5 * (x - eta3)) + eta4
     a, b, c, d = _tanh_form(kind)
-    return a * eta1 + eta2 * (b + c * np.tanh(d * eta4 * (x - eta3)))
+    return a * eta1 + b * eta2 + c * eta2 * np.tanh(d * eta4 * (x - eta3))
 
 
 @inline

@@ -84,9 +84,18 @@ def forward_node(
     circuits: Circuits, circuit: int, own: int, weight: Floats, eta: Floats, signals: Signals, blocks: int
 ) -> None:
     """`forward`, for one of the circuit's nodes."""
+    mix(circuits, circuit, own, weight, signals, blocks)
+    kind, own_eta = circuits.kind[circuits.node_start[circuit] + own], eta_of(eta, own)
+    for block in range(blocks):
+        output = curve(kind, own_eta, load(signals.crossbar, block, own))
+        store(output, signals.volts, block, FIRST_INPUT + circuits.inputs + own)
+
+
+@inline
+def mix(circuits: Circuits, circuit: int, own: int, weight: Floats, signals: Signals, blocks: int) -> None:
+    """Vz = Σ weight·V_source, for the crossbar of one of the circuit's nodes."""
     first = circuits.node_start[circuit]
     base, volts = circuits.branch_start[first], signals.volts
-    kind, own_eta = circuits.kind[first + own], eta_of(eta, own)
     start, stop = circuits.branch_start[first + own], circuits.branch_start[first + own + 1]
     sources = circuits.source[start:stop]
     # Two blocks at once give the CPU independent sums to overlap.
@@ -98,9 +107,6 @@ def forward_node(
             two += share * load(volts, other, sources[at])
         store(one, signals.crossbar, block, own)
         store(two, signals.crossbar, other, own)
-    for block in range(blocks):
-        output = curve(kind, own_eta, load(signals.crossbar, block, own))
-        store(output, volts, block, FIRST_INPUT + circuits.inputs + own)
 
 
 @inline

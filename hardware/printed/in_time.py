@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardware.arrays import Floats, Ints
+from hardware.arrays import Bools, Floats, Ints
 from hardware.blocks import sample_blocks
-from hardware.kernels import subroutine
-from hardware.lanes import LANES, lane_array, load, spread, store
+from hardware.kernels import inline, subroutine
+from hardware.lanes import LANES, lane_array, load, spread, store, total
 from hardware.measurements import Measurements
 from hardware.printed.circuits import FIRST_INPUT, Circuits
 from hardware.printed.copies import Copies, blank_copies, print_copies
@@ -22,6 +22,7 @@ from hardware.printed.process import Parts, Process
 from hardware.printed.simulate import (
     Bench,
     Tally,
+    as_if_all_rows,
     blank_bench,
     blank_tally,
     crossbar_watts,
@@ -29,6 +30,7 @@ from hardware.printed.simulate import (
     measurements_of,
     sum_of_squares,
     take_copy,
+    verdict,
 )
 from hardware.printed.surrogate import SIZES, TARGETS
 from hardware.random import pick
@@ -62,10 +64,11 @@ class Rig(NamedTuple):
     draws: Draws  # with no copies, the circuits are judged as designed
     copies: Copies
     by_step: Bench
+    is_read: Bools  # (inputs,) by the circuit on the bench
     labels: Floats  # (steps, LANES), the same at each step
     mean: Bench  # of the outputs over time
     tally: Tally
-    step_tally: Tally
+    right_steps: Floats  # (circuits,) summed over rows and copies
     outputs: Floats  # (blocks, classes, LANES): if there is room, the means are only kept, and not judged
     traces: Floats  # (blocks, steps, signals, LANES), or empty
 
@@ -83,18 +86,20 @@ def measure(
     series: Series,
     rng: np.random.Generator,
     copies: int,
+    turns: int,
 ) -> Measurements:
     """Measure each circuit as `printed` does, on the mean of its outputs over time. `copies` may be 0."""
-    rig = _rig(process, conditions, circuits, series, rng, copies)
+    rig = _rig(process, conditions, circuits, series, rng, copies, turns if copies else 1)
     simulate(process.parts, circuits, series, rig)
     rig.tally.crossbar_watts[:] /= series.steps
-    right = rig.step_tally.by_copy.mean(axis=1) / (series.steps * series.per_class.sum())
-    return measurements_of(process, circuits, series.per_class, rig.tally) | {"step_accuracy": right}
+    judged = series.steps * series.per_class.sum() * max(copies, 1) / rig.tally.turns
+    measured = measurements_of(process, circuits, series.per_class, as_if_all_rows(rig.tally, series.labels, 1))
+    return measured | {"step_accuracy": rig.right_steps / judged}
 
 
 def respond(simulate: Simulate, process: Process, circuits: Circuits, series: Series, traced: bool = False) -> Floats:
     """Return a single circuit's mean outputs as designed, (rows, classes); if `traced`, (rows, steps, signals)."""
-    rig, blocks = _rig(process, _DEFAULTS, circuits, series, _UNUSED, 0), len(series.labels)
+    rig, blocks = _rig(process, _DEFAULTS, circuits, series, _UNUSED, 0, 1), len(series.labels)
     rig = rig._replace(
         outputs=lane_array(blocks, circuits.outputs.shape[1]),
         traces=lane_array(blocks * traced, *rig.by_step.signals.volts.shape[:2]),
@@ -105,14 +110,20 @@ def respond(simulate: Simulate, process: Process, circuits: Circuits, series: Se
 
 
 def _rig(
-    process: Process, conditions: Conditions, circuits: Circuits, series: Series, rng: np.random.Generator, copies: int
+    process: Process,
+    conditions: Conditions,
+    circuits: Circuits,
+    series: Series,
+    rng: np.random.Generator,
+    copies: int,
+    turns: int,
 ) -> Rig:
     nodes, branches = circuits.largest()
     draws = draw(conditions, process.aging, rng, copies, max(branches, 32 + nodes * SIZES)) if copies else _NO_DRAWS
     by_step, mean = blank_bench(circuits, series.steps), blank_bench(circuits, 1)
-    tallies = [blank_tally(conditions, circuits, max(copies, 1)) for _ in range(2)]
-    room = blank_copies(nodes, branches), by_step, lane_array(series.steps), mean
-    return Rig(draws, *room, tallies[0], tallies[1], lane_array(0, 0), lane_array(0, 0, 0))
+    sums = blank_tally(conditions, circuits, max(copies, 1), turns), np.zeros(len(circuits.outputs))
+    room = blank_copies(nodes, branches), by_step, np.ones(circuits.inputs, bool), lane_array(series.steps), mean
+    return Rig(draws, *room, *sums, lane_array(0, 0), lane_array(0, 0, 0))
 
 
 @subroutine
@@ -121,6 +132,7 @@ def set_up(parts: Parts, circuits: Circuits, circuit: int, copy: int, rig: Rig) 
     first = circuits.node_start[circuit]
     if copy == AS_DESIGNED:
         weigh(circuits, circuit, rig.by_step.weight)
+        _mark_inputs(circuits, circuit, rig)
         for own in range(circuits.node_start[circuit + 1] - first):
             for entry in range(TARGETS):
                 rig.by_step.eta[own, entry] = circuits.nominal[first + own, entry]
@@ -130,13 +142,31 @@ def set_up(parts: Parts, circuits: Circuits, circuit: int, copy: int, rig: Rig) 
     take_copy(circuits, circuit, rig.copies, copy % LANES, rig.by_step)
 
 
+@inline
+def _mark_inputs(circuits: Circuits, circuit: int, rig: Rig) -> None:
+    """A small circuit on a wide table would spend most of its time on inputs that it never reads."""
+    for column in range(circuits.inputs):
+        rig.is_read[column] = len(rig.traces) > 0
+    first, last = circuits.node_start[circuit], circuits.node_start[circuit + 1]
+    for source in circuits.source[circuits.branch_start[first] : circuits.branch_start[last]]:
+        if 0 <= source - FIRST_INPUT < circuits.inputs:
+            rig.is_read[source - FIRST_INPUT] = True
+
+
+@inline
+def blocks_of(series: Series, copy: int, rig: Rig) -> range:
+    """Return the blocks of rows that a copy sees."""
+    turns = 1 if copy == AS_DESIGNED else rig.tally.turns
+    return range(copy % turns, len(series.labels), turns)
+
+
 @subroutine
-def feed_series(series: Series, block: int, noise: Floats, key: int, signals: Signals) -> None:
-    """Put a block of rows on the inputs at every step. Each sample meets its own noise, if there is any."""
+def feed_series(series: Series, block: int, is_read: Bools, noise: Floats, key: int, signals: Signals) -> None:
+    """Put a block of rows on the inputs that are read, at every step. Each sample meets any noise anew."""
     _, samples, inputs, _ = series.volts.shape
-    for step in range(series.steps):
-        sample = min(step, samples - 1)
-        for column in range(inputs):
+    for column in range(inputs):
+        for step in range(series.steps if is_read[column] else 0):
+            sample = min(step, samples - 1)
             volts = load(series.volts, block, sample, column)
             if len(noise):
                 volts *= load(noise, pick(key, (block * samples + sample) * inputs + column, len(noise)))
@@ -147,7 +177,7 @@ def feed_series(series: Series, block: int, noise: Floats, key: int, signals: Si
 def feed_copy(series: Series, block: int, copy: int, rig: Rig) -> None:
     """`feed_series`, with the noise that a copy meets."""
     noise = rig.draws.noise[: 0 if copy == AS_DESIGNED else len(rig.draws.noise)]
-    feed_series(series, block, noise, copy + 1, rig.by_step.signals)
+    feed_series(series, block, rig.is_read, noise, copy + 1, rig.by_step.signals)
 
 
 @subroutine
@@ -172,17 +202,16 @@ def take_down(circuits: Circuits, circuit: int, copy: int, series: Series, block
             for signal in range(volts.shape[1]):
                 store(load(volts, step, signal), rig.traces, block, step, signal)
         return
-    for step in range(series.steps):
-        store(load(series.labels, block), rig.labels, step)
     if copy == AS_DESIGNED:
+        for step in range(series.steps):
+            store(load(series.labels, block), rig.labels, step)
         for signal in range(FIRST_INPUT + circuits.inputs):
-            rig.by_step.squares[signal] = sum_of_squares(volts, signal, rig.labels)
+            if signal < FIRST_INPUT or rig.is_read[signal - FIRST_INPUT]:
+                rig.by_step.squares[signal] = sum_of_squares(volts, signal, rig.labels)
         rig.tally.crossbar_watts[circuit] += crossbar_watts(circuits, circuit, rig.labels, rig.by_step)
     if copy != AS_DESIGNED or not rig.draws.copies:
-        _judge(circuits.outputs, circuit, max(copy, 0), rig.labels[:1], rig.mean, rig.tally)
-        _judge(circuits.outputs, circuit, max(copy, 0), rig.labels, rig.by_step, rig.step_tally)
-
-
-@subroutine
-def _judge(outputs: Ints, circuit: int, copy: int, labels: Floats, bench: Bench, tally: Tally) -> None:
-    judge(outputs, circuit, copy, labels, bench, tally)
+        judge(circuits.outputs, circuit, max(copy, 0), series.labels[block : block + 1], rig.mean, rig.tally)
+        label, right = load(series.labels, block), spread(0.0)
+        for step in range(series.steps):
+            right += verdict(volts, step, outputs, label, rig.tally.margin)[0]
+        rig.right_steps[circuit] += total(right * (label >= 0))

@@ -6,7 +6,7 @@ import numpy as np
 
 from hardware.arrays import Floats, Ints
 from hardware.kernels import inline, kernel, subroutine
-from hardware.lanes import LANES, lane_array, load, spread, store, total
+from hardware.lanes import LANES, Lanes, lane_array, load, spread, store, total
 from hardware.measurements import Measurements, accuracy_terms
 from hardware.printed.circuits import FIRST_INPUT, Circuits, count_costs
 from hardware.printed.copies import Copies, blank_copies, print_copies
@@ -24,6 +24,7 @@ class Tally(NamedTuple):
 
     margin: float
     gain: float
+    turns: int  # the copies take turns at the rows, so that each sees one part in this many
     by_copy: Floats  # (circuits, copies) rows that are right
     by_class: Floats  # (circuits, classes)
     cross_entropy: Floats
@@ -47,16 +48,33 @@ def measure(
     rows: Rows,
     rng: np.random.Generator,
     copies: int,
+    turns: int = 1,
 ) -> Measurements:
-    """Measure each circuit on every row, as the mean of the same printed `copies`. Power is as designed."""
+    """Measure each circuit as the mean of the same printed `copies`. Power is as designed.
+
+    Each copy sees all rows, or one part in `turns`, which must divide both `copies` and `LANES`.
+    """
+    copies, turns = (1, 1) if conditions.ideal else (copies, turns)
     nodes, branches = circuits.largest()
     bench = blank_bench(circuits, min(_TILE, len(rows.volts)))
-    tally = blank_tally(conditions, circuits, 1 if conditions.ideal else copies)
+    tally = blank_tally(conditions, circuits, copies, turns)
     _as_designed(circuits, rows, conditions.ideal, bench, tally)
     if not conditions.ideal:
         draws = draw(conditions, process.aging, rng, copies, max(branches, nodes * SIZES))
         _as_printed(process.parts, circuits, rows, draws, blank_copies(nodes, branches), bench, tally)
-    return measurements_of(process, circuits, rows.per_class, tally)
+    return measurements_of(process, circuits, rows.per_class, as_if_all_rows(tally, rows.labels, _TILE))
+
+
+def as_if_all_rows(tally: Tally, labels: Floats, stretch: int) -> Tally:
+    """Scale up the sums of copies that took turns, each turn being `stretch` blocks of these labels."""
+    if tally.turns == 1:
+        return tally
+    seen = np.bincount(np.arange(len(labels)) // stretch % tally.turns, (labels >= 0).sum(axis=1))
+    return tally._replace(
+        by_copy=tally.by_copy * np.resize(seen.sum() / seen, tally.by_copy.shape[1]),
+        by_class=tally.by_class * tally.turns,
+        cross_entropy=tally.cross_entropy * tally.turns,
+    )
 
 
 def measurements_of(process: Process, circuits: Circuits, per_class: Ints, tally: Tally) -> Measurements:
@@ -85,11 +103,11 @@ def blank_bench(circuits: Circuits, blocks: int) -> Bench:
     return Bench(signals, *values, lane_array(blocks), np.zeros(signals.volts.shape[1]))
 
 
-def blank_tally(conditions: Conditions, circuits: Circuits, copies: int) -> Tally:
+def blank_tally(conditions: Conditions, circuits: Circuits, copies: int, turns: int) -> Tally:
     """Return sums of 0."""
     count, classes = circuits.outputs.shape
     sums = np.zeros((count, copies)), np.zeros((count, classes)), np.zeros(count), np.zeros(count)
-    return Tally(conditions.margin, conditions.cross_entropy_gain, *sums)
+    return Tally(conditions.margin, conditions.cross_entropy_gain, turns, *sums)
 
 
 @inline
@@ -150,9 +168,9 @@ def _as_printed(
     for start in range(0, len(rows.volts), _TILE):
         blocks = _feed_tile(rows, start, draws.noise, start, bench.signals)
         for circuit in range(len(circuits.outputs)):
-            for copy in range(draws.copies):
+            for copy in range(start // _TILE % tally.turns, draws.copies, tally.turns):
                 batch, lane = divmod(copy, LANES)
-                if lane == 0:
+                if lane < tally.turns:
                     print_copies(parts, circuits, circuit, draws, batch, 0, copies)
                 take_copy(circuits, circuit, copies, lane, bench)
                 if len(draws.noise):
@@ -190,13 +208,10 @@ def judge(outputs: Ints, circuit: int, copy: int, labels: Floats, bench: Bench, 
     """Count the rows whose own output leads by the margin, and add up -log softmax(gain·V) of that output."""
     volts, classes, loss = bench.signals.volts, outputs.shape[1], spread(0.0)
     for block in range(len(labels)):
-        label, own, rival = load(labels, block), spread(0.0), spread(-10.0)
-        for output in range(classes):
-            value, is_own = load(volts, block, outputs[circuit, output]), label == output
-            own += is_own * value
-            rival = np.maximum(rival, value - 20 * is_own)
-        store((own > rival) * (own - rival >= tally.margin), bench.right, block)
-        top, mass = np.maximum(own, rival), spread(0.0)
+        label = load(labels, block)
+        right, own, top = verdict(volts, block, outputs[circuit], label, tally.margin)
+        store(right, bench.right, block)
+        mass = spread(0.0)
         for output in range(classes):
             mass += np.exp(tally.gain * (load(volts, block, outputs[circuit, output]) - top))
         loss += (label >= 0) * (np.log(mass) + tally.gain * (top - own))
@@ -207,3 +222,14 @@ def judge(outputs: Ints, circuit: int, copy: int, labels: Floats, bench: Bench, 
             hits += load(bench.right, block) * (load(labels, block) == output)
         tally.by_class[circuit, output] += total(hits)
         tally.by_copy[circuit, copy] += total(hits)
+
+
+@inline
+def verdict(volts: Floats, block: int, outputs: Ints, label: Lanes, margin: float) -> tuple[Lanes, Lanes, Lanes]:
+    """Return 1 where the label's output leads by the margin, that output's volts, and the highest volts."""
+    own, rival = spread(0.0), spread(-10.0)
+    for output in range(len(outputs)):
+        value, is_own = load(volts, block, outputs[output]), label == output
+        own += is_own * value
+        rival = np.maximum(rival, value - 20 * is_own)
+    return (own > rival) * (own - rival >= margin), own, np.maximum(own, rival)

@@ -13,7 +13,7 @@ from hardware.printed import in_time
 from hardware.printed.circuits import FIRST_INPUT, Circuits
 from hardware.printed.effects import Conditions
 from hardware.printed.forward import forward_node
-from hardware.printed.in_time import AS_DESIGNED, Rig, Series, feed_copy, set_up, take_down
+from hardware.printed.in_time import AS_DESIGNED, Rig, Series, blocks_of, feed_copy, set_up, take_down
 from hardware.printed.process import Parts, Process
 from hardware.recurrent.filters import (
     BETA,
@@ -45,10 +45,11 @@ def measure(
     series: Series,
     rng: np.random.Generator,
     copies: int,
+    turns: int = 1,
 ) -> Measurements:
     """Even without variation, copies differ in their coupling and their first voltages."""
     simulate = _simulator(circuits, conditions.variation, sampling.sample_period_s)
-    measured = in_time.measure(simulate, process, conditions, circuits, series, rng, copies)
+    measured = in_time.measure(simulate, process, conditions, circuits, series, rng, copies, turns)
     filters = np.add.reduceat(circuits.sizing[:, FILTER] > 0, circuits.node_start[:-1], dtype=float)
     area = measured["area_mm2"] + filters * (sampling.capacitor_area_mm2 + process.parts.resistor_area_mm2)
     return measured | {"filters": filters, "devices": measured["devices"] + 2 * filters, "area_mm2": area.round(6)}
@@ -72,7 +73,7 @@ def _simulate(timing: Timing, period_s: float, parts: Parts, circuits: Circuits,
             set_up(parts, circuits, circuit, copy, rig)
             if copy % LANES == 0:
                 print_filters(circuits, circuit, rig.draws, copy // LANES, 0, timing)
-            for block in range(len(series.labels)):
+            for block in blocks_of(series, copy, rig):
                 feed_copy(series, block, copy, rig)
                 for own in range(circuits.node_start[circuit + 1] - first):
                     forward_node(circuits, circuit, own, bench.weight, bench.eta, bench.signals, series.steps)

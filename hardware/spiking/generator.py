@@ -59,22 +59,23 @@ def _gate(x: Lanes, centre: float, slope: float) -> Lanes:
 
 
 @inline
+def _follow(state: Lanes, rise: float, fall: float, gate: Lanes) -> Lanes:
+    """state + rise·gate·(1 - state) - fall·(1 - gate)·state, but never a denormal."""
+    return state * (1 - fall) + 1e-12 + (rise + (fall - rise) * state) * gate
+
+
+@inline
 def _advance(
     own: Coefficients, x: Lanes, membrane: Lanes, fire: Lanes, delay: Lanes
 ) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     """Return the output at the start of a step, and the three states after it. All states start at 0."""
     output = own.rest_v + own.swing_v * _gate(fire, own.output_centre, own.output_slope)
-    reset = own.discharging * _gate(delay, own.reset_centre, own.reset_slope)
-    membrane = (
-        (membrane + own.charging * _gate(x, own.input_centre, own.input_slope) * (1 - membrane))
-        * (1 - own.leak)
-        * (1 - reset)
-    )
-    on = _gate(membrane, own.fire_centre, own.fire_slope)
-    fire += own.fire_rise * on * (1 - fire) - own.fire_fall * (1 - on) * fire
-    on = _gate(fire, own.delay_centre, own.delay_slope)
-    delay += own.delay_rise * on * (1 - delay) - own.delay_fall * (1 - on) * delay
-    return output, membrane + 1e-12, fire + 1e-12, delay + 1e-12  # never a denormal
+    # Each state waits for the gate before it, so all but one product and one sum is worked out ahead of that gate.
+    charged = (membrane + own.charging * _gate(x, own.input_centre, own.input_slope) * (1 - membrane)) * (1 - own.leak)
+    membrane = charged + 1e-12 - own.discharging * charged * _gate(delay, own.reset_centre, own.reset_slope)
+    fire = _follow(fire, own.fire_rise, own.fire_fall, _gate(membrane, own.fire_centre, own.fire_slope))
+    delay = _follow(delay, own.delay_rise, own.delay_fall, _gate(fire, own.delay_centre, own.delay_slope))
+    return output, membrane, fire, delay
 
 
 @subroutine

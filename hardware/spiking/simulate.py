@@ -19,8 +19,8 @@ from hardware.printed import in_time
 from hardware.printed.circuits import FIRST_INPUT, Circuits
 from hardware.printed.curves import CIRCUITS, NEGATION, RELU
 from hardware.printed.effects import Conditions
-from hardware.printed.forward import forward_node
-from hardware.printed.in_time import AS_DESIGNED, Rig, Series, feed_copy, set_up, take_down
+from hardware.printed.forward import forward_node, mix
+from hardware.printed.in_time import AS_DESIGNED, Rig, Series, blocks_of, feed_copy, set_up, take_down
 from hardware.printed.process import Parts, Process, ProcessChanges, process_of
 from hardware.printed.support import BALLS
 from hardware.printed.surrogate import SIZES, TARGETS
@@ -87,10 +87,13 @@ def measure(
     series: Series,
     rng: np.random.Generator,
     copies: int,
+    turns: int = 1,
 ) -> Measurements:
     """See `in_time.measure`."""
     simulate = functools.partial(_simulate, own)
-    return in_time.measure(simulate, process, conditions, circuits, series, rng, 0 if conditions.ideal else copies)
+    return in_time.measure(
+        simulate, process, conditions, circuits, series, rng, 0 if conditions.ideal else copies, turns
+    )
 
 
 def respond(process: Process, own: Coefficients, circuits: Circuits, series: Series, traced: bool = False) -> Floats:
@@ -105,15 +108,21 @@ def _simulate(coefficients: Coefficients, parts: Parts, circuits: Circuits, seri
         first = circuits.node_start[circuit]
         for copy in range(AS_DESIGNED, rig.draws.copies):
             set_up(parts, circuits, circuit, copy, rig)
-            for block in range(len(series.labels)):
+            for block in blocks_of(series, copy, rig):
                 feed_copy(series, block, copy, rig)
                 for own in range(circuits.node_start[circuit + 1] - first):
                     steps = 1 if _reads_only_inputs(circuits, first + own) else series.steps
-                    forward_node(circuits, circuit, own, bench.weight, bench.eta, bench.signals, steps)
+                    signal = FIRST_INPUT + circuits.inputs + own
+                    if circuits.kind[first + own] == NEGATION:
+                        forward_node(circuits, circuit, own, bench.weight, bench.eta, bench.signals, steps)
+                        _hold(bench.signals.volts, signal, steps)
+                        continue
+                    mix(circuits, circuit, own, bench.weight, bench.signals, steps)
                     _hold(bench.signals.crossbar, own, steps)
-                    _hold(bench.signals.volts, FIRST_INPUT + circuits.inputs + own, steps)
-                    if circuits.kind[first + own] != NEGATION:
-                        generate(coefficients, bench.signals.volts, FIRST_INPUT + circuits.inputs + own)
+                    gain, stuck = bench.eta[own, 0], bench.eta[own, 3]  # all that is left of a ReLU with no knee
+                    for step in range(series.steps):
+                        store(gain * load(bench.signals.crossbar, step, own) + stuck, bench.signals.volts, step, signal)
+                    generate(coefficients, bench.signals.volts, signal)
                 take_down(circuits, circuit, copy, series, block, rig)
 
 

@@ -133,11 +133,12 @@ def test_ray_gives_the_same_designs():
 
 
 def test_an_ngspice_transient_with_real_capacitors_agrees_within_the_step_error(runs):
-    design, table = runs["recurrent"].best, TABLES["recurrent"]
-    report = design.verify(table, rows=6)
-    assert "C1 held 0" in design.export("spice")
-    assert 1e-4 < report["step_error_v"] < 0.1
-    assert report["max_deviation_v"] == pytest.approx(report["step_error_v"], abs=1e-3)
+    result = runs["recurrent"]
+    filtered = [own for own, filters in zip(result.designs, result.front.filters, strict=True) if filters]
+    reports = pd.DataFrame(own.verify(TABLES["recurrent"], rows=6) for own in (result.best, *filtered[:2]))
+    assert "C1 held 0" in result.best.export("spice")
+    assert 1e-4 < reports.step_error_v.max() < 0.1  # a design whose outputs saturate has none
+    np.testing.assert_allclose(reports.max_deviation_v, reports.step_error_v, atol=1e-3)
 
 
 def test_series_come_as_wide_tables_ucr_files_or_arrays(capsys):
