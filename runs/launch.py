@@ -14,7 +14,7 @@ from runs.checkpoint import first_state
 from runs.config import read_config
 from runs.data.dataset import prepare
 from runs.data.split import SPLITS, TRAIN
-from runs.data.table import Data
+from runs.data.table import Data, Load, load_table
 from runs.design import Design
 from runs.folder import Inputs, RunRecord, check_unused, machine, new_folder, sole_writer, write_inputs
 from runs.founders import Source, read_ancestry
@@ -32,6 +32,7 @@ class Sources(NamedTuple):
     data: Data
     labels: Any
     start_from: Source | Sequence[Source] | None
+    load: Load = load_table
 
 
 def evolve(
@@ -121,13 +122,13 @@ def begin(sources: Sources, settings: Settings, goal: Goal, out: str | os.PathLi
 
 def prepare_inputs(sources: Sources, settings: Settings, goal: Goal, host: Host) -> Inputs:
     """Read the data and any founders."""
-    data, labels, start_from = sources
+    data, labels, start_from, load = sources
     ancestry = read_ancestry(start_from, settings.task.hardware)
     earlier = ancestry.run.record if ancestry.run else None
     if earlier and restore(earlier.settings).flat().get("process") != settings.flat().get("process"):
         raise InputError("The run to start from has another printing process. Give the same one with --process.")
     family, like = family_class(settings.task.hardware), earlier.description if earlier else None
-    dataset = prepare(data, labels, settings.data, settings.search.seed, like, family.reads_series)
+    dataset = prepare(data, labels, settings.data, settings.search.seed, like, family.reads_series, load)
     dataset, description = ancestry.with_earlier_split(dataset), dataset.description
     rows = ", ".join(f"{len(dataset.rows_of(split))} {name}" for split, name in enumerate(SPLITS))
     sizes = len(description.classes), len(description.features)

@@ -15,7 +15,7 @@ from hardware.strict import Strict
 from runs.comparing.comparison import Comparison
 from runs.comparing.record import ComparisonRecord, outcome, read_comparison, runs_table
 from runs.comparing.variants import MAX_RUNS, Variant, make_variants
-from runs.data.table import Data
+from runs.data.table import Data, ReadOnce
 from runs.files import csv_text, write_json, write_text
 from runs.folder import check_unused, new_folder, sole_writer
 from runs.founders import Source
@@ -60,17 +60,13 @@ def compare(
         out: A new folder, or that of an earlier call, whose runs are resumed or kept.
     """
     given, labels = gather(config, settings, target)
-    variants, sources = make_variants(fitness, sweep or {}, terms, given), Sources(data, labels, start_from)
+    variants, sources = make_variants(fitness, sweep or {}, terms, given), Sources(data, labels, start_from, ReadOnce())
     first = variants[0].settings
     chosen = range(first.search.seed, first.search.seed + min(seeds, MAX_RUNS + 1)) if isinstance(seeds, int) else seeds
     seeds = list(dict.fromkeys(_Seeds.checked({"seeds": chosen}).seeds))
     if len(seeds) * len(variants) > MAX_RUNS:
         raise InputError(f"A comparison can have at most {MAX_RUNS:,} runs.")
-    inputs = prepare_inputs(sources, restore({**first.flat(), "seed": 0}), variants[0].goal, Host())
-    for variant in variants:
-        if (variant.settings.hardware, variant.settings.data) == (first.hardware, first.data):
-            check_budgets(variant.settings, variant.goal, inputs)
-    name, digest = inputs.record.data_name, inputs.dataset.digest()
+    name, digest = _checked_data(sources, variants)
     folder = new_folder(f"{name.partition('.')[0]}-comparison") if out is None else Path(out)
     if not (folder / COMPARISON).exists():
         check_unused(folder)
@@ -92,6 +88,16 @@ def compare(
         if first.execution.report:
             Comparison(folder).report()
     return Comparison(folder)
+
+
+def _checked_data(sources: Sources, variants: Sequence[Variant]) -> tuple[str, str]:
+    """Return the name and the digest of the data, unless a budget is out of reach on it."""
+    first = variants[0].settings
+    inputs = prepare_inputs(sources, restore({**first.flat(), "seed": 0}), variants[0].goal, Host())
+    for variant in variants:
+        if (variant.settings.hardware, variant.settings.data) == (first.hardware, first.data):
+            check_budgets(variant.settings, variant.goal, inputs)
+    return inputs.record.data_name, inputs.record.data_digest
 
 
 def _run_all(sources: Sources, runs: Sequence[tuple[Variant, int, Path]], progress: bool) -> list[int]:

@@ -17,7 +17,7 @@ from runs.data.labels import drop_unlabelled, label_codes, learn_classes, target
 from runs.data.series import label_comes_first, series_features
 from runs.data.settings import DataSettings
 from runs.data.split import SPLITS, TRAIN, VALID, read_split, split_rows
-from runs.data.table import Data, Table, find, load_table, require
+from runs.data.table import Data, Load, Table, find, load_table, require
 
 
 class Description(Strict):
@@ -74,7 +74,13 @@ def with_labels(table: Table, labels: Any) -> str:
 
 
 def prepare(
-    data: Data, labels: Any, settings: DataSettings, seed: int, like: Description | None = None, series: bool = False
+    data: Data,
+    labels: Any,
+    settings: DataSettings,
+    seed: int,
+    like: Description | None = None,
+    series: bool = False,
+    load: Load = load_table,
 ) -> Dataset:
     """Read, check and split data. With `like`, it gets the features and classes of an earlier run."""
 
@@ -88,7 +94,7 @@ def prepare(
         text = [*settings.text_columns, *categories(like.features if like else ())]
         return [*roles(names)[labels is not None :], *(find(name, names) for name in text)]
 
-    table = load_table(data, as_text, settings.decimal)
+    table = load(data, as_text, settings.decimal)
     target, group, stated = roles(table.names)
     if series and labels is None and not (table.named or settings.target or like) and table.place == "line":
         target = table.names[0] if label_comes_first(table) else target

@@ -88,7 +88,7 @@ def _holds_dates(column: pd.Series) -> bool:
 
 def _counts_rows(numbers: Floats) -> bool:
     """Tell whether all numbers are whole and differ, and run in sequence or in equal steps."""
-    if len(numbers) < 20 or (numbers % 1 != 0).any():
+    if len(numbers) < 20 or (numbers != np.rint(numbers)).any():
         return False
     steps = np.diff(numbers)
     return bool((steps == steps[0]).all() or (np.diff(np.sort(numbers)) == 1).all())

@@ -2,8 +2,9 @@
 
 import os
 import re
+import threading
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,12 @@ import numpy as np
 import pandas as pd
 
 from hardware.errors import InputError, listed, unknown
+from runs.data.built_in import BUILT_IN, built_in
 from runs.data.delimited import read_delimited
 from runs.data.limits import check_size
 from runs.data.text_file import file_text
 from runs.data.workbook import WORKBOOKS, sheet_text
 
-BUILT_IN = ("iris", "wine", "breast_cancer", "digits")
 Data = str | os.PathLike[str] | pd.DataFrame | np.ndarray[Any, Any] | Sequence[Any]
 AsText = Callable[[list[str]], Iterable[str | None]]
 """Given the column names, returns those whose cells must stay as they are spelled."""
@@ -42,6 +43,9 @@ class Table:
         return f"Column {column.name!r}, {self.place} {column.index[int(np.argmax(marked))]}"
 
 
+Load = Callable[[Data, AsText, str | None], Table]
+
+
 def find(name: str, names: Sequence[str]) -> str | None:
     """Return the column of this name, or the only one that differs from it just by letter case."""
     alike = [own for own in names if own.casefold() == name.strip().casefold()]
@@ -63,7 +67,7 @@ def load_table(data: Data, as_text: AsText, decimal: str | None = None) -> Table
     elif source := _file_of(os.fspath(data)):
         table = _from_file(*source, as_text, decimal)
     elif data in BUILT_IN:
-        table = _from_memory(_built_in(str(data)))
+        table = _from_memory(built_in(str(data)))
     else:
         raise InputError(f"There is no file {os.fspath(data)!r}. The built-in data sets are {listed(BUILT_IN)}.")
     if table.cells.empty:
@@ -72,6 +76,23 @@ def load_table(data: Data, as_text: AsText, decimal: str | None = None) -> Table
         raise InputError(f"More than one column is called {listed(repeats.unique())}.")
     table.decimal = table.decimal or decimal
     return table
+
+
+class ReadOnce:
+    """`load_table` for runs that share their data. It reads again only if other columns must stay text."""
+
+    def __init__(self) -> None:
+        self._lock, self._names = threading.Lock(), list[str]()
+        self._tables: dict[object, Table] = {}
+
+    def __call__(self, data: Data, as_text: AsText, decimal: str | None = None) -> Table:
+        with self._lock:
+            table = self._tables.get((decimal, *as_text(self._names))) if self._names else None
+            if table is None:
+                table = load_table(data, as_text, decimal)
+                self._names = table.names
+                self._tables[(decimal, *as_text(self._names))] = table
+            return replace(table, cells=table.cells.copy(deep=False), notes=list(table.notes))
 
 
 def _file_of(name: str) -> tuple[Path, str | None] | None:
@@ -110,10 +131,3 @@ def _from_memory(data: Any) -> Table:
     named = not cells.columns.equals(pd.RangeIndex(cells.shape[1]))
     names = [str(name).strip() if named else f"x{name}" for name in cells.columns]
     return Table(cells.set_axis(names, axis=1).reset_index(drop=True).infer_objects(), named=named)
-
-
-def _built_in(name: str) -> pd.DataFrame:
-    from sklearn import datasets  # noqa: PLC0415 (slow to import)
-
-    bunch = getattr(datasets, f"load_{name}")()
-    return pd.DataFrame(bunch.data, columns=bunch.feature_names).assign(label=bunch.target_names[bunch.target])

@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 from pathlib import Path
@@ -122,3 +123,16 @@ def test_the_summary_is_a_paired_t_test_with_holms_correction():
         )
     assert list(summary.p_holm[["b", "c"]]) == pytest.approx([2 * summary.p["b"], summary.p["c"]])
     assert list(holm(np.array([0.01, 0.04, 0.03, 0.005, 0.9]))) == pytest.approx([0.04, 0.09, 0.09, 0.025, 0.9])
+
+
+def test_a_file_is_read_once_for_all_runs_and_again_for_other_text_columns(table):
+    table = table.assign(colour=(table.colour == "red").map({True: "01", False: "02"}))
+    reader, writer = os.pipe()
+    with os.fdopen(writer, "w") as pipe:
+        table.to_csv(pipe, index=False)
+    with os.fdopen(reader):
+        piped = ec.compare(f"/dev/fd/{reader}", seeds=2, **QUICK)
+    table.to_csv("data.csv", index=False)
+    swept = ec.compare("data.csv", sweep={"text_columns": [[], "colour"]}, seeds=2, **QUICK)
+    assert outcome(piped.result("default", 1).folder) == outcome(swept.result("text_columns=[]", 1).folder)
+    assert swept.result("text_columns=colour", 1).best.blueprint.categories == {"colour": ["01", "02"]}

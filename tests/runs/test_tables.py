@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import datasets
 
 from evocircuit import InputError
 from runs.data import limits
@@ -66,6 +67,13 @@ def test_a_file_gives_what_its_dataframe_gives(table, form):
     from_file, expected = prepared(SAVED[form](table)), prepared(table)
     assert from_file.digest() == expected.digest()
     assert from_file.description == expected.description
+
+
+@pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "digits"])
+def test_a_built_in_set_is_what_scikit_learn_loads(name):
+    theirs = getattr(datasets, f"load_{name}")(as_frame=True)
+    ours, expected = prepared(name), prepared(theirs.data.assign(label=np.take(theirs.target_names, theirs.target)))
+    assert (ours.digest(), ours.description) == (expected.digest(), expected.description)
 
 
 def test_a_workbook_gives_its_only_table_and_asks_which_of_several(table):
