@@ -91,7 +91,8 @@ def measure(
     """Measure each circuit as `printed` does, on the mean of its outputs over time. `copies` may be 0."""
     rig = _rig(process, conditions, circuits, series, rng, copies, turns if copies else 1)
     simulate(process.parts, circuits, series, rig)
-    rig.tally.crossbar_watts[:] /= series.steps
+    first_turn = (series.labels[:: rig.tally.turns] >= 0).sum() / series.per_class.sum()
+    rig.tally.crossbar_watts[:] /= series.steps * first_turn
     judged = series.steps * series.per_class.sum() * max(copies, 1) / rig.tally.turns
     measured = measurements_of(process, circuits, series.per_class, as_if_all_rows(rig.tally, series.labels, 1))
     return measured | {"step_accuracy": rig.right_steps / judged}
@@ -155,9 +156,8 @@ def _mark_inputs(circuits: Circuits, circuit: int, rig: Rig) -> None:
 
 @inline
 def blocks_of(series: Series, copy: int, rig: Rig) -> range:
-    """Return the blocks of rows that a copy sees."""
-    turns = 1 if copy == AS_DESIGNED else rig.tally.turns
-    return range(copy % turns, len(series.labels), turns)
+    """Return the blocks of rows that a copy sees. The circuit as designed takes the first turn."""
+    return range(max(copy, 0) % rig.tally.turns, len(series.labels), rig.tally.turns)
 
 
 @subroutine

@@ -23,5 +23,6 @@ def test_copies_that_take_turns_measure_what_they_do_on_all_rows(hardware):
 
     assert whole["copy_accuracy"].std(axis=1).max() > 0.05
     assert 0 < np.abs(shared["copy_accuracy"] - whole["copy_accuracy"]).mean() < 0.03
-    for name in whole.keys() - {"copy_accuracy"}:
+    np.testing.assert_allclose(shared["power_uw"], whole["power_uw"], rtol=family.headroom["power_uw"] / 2)
+    for name in whole.keys() - {"copy_accuracy", "power_uw"}:
         np.testing.assert_allclose(shared[name], whole[name], atol=0.02, err_msg=name)
