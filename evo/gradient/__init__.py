@@ -1,1 +1,1 @@
-"""The thesis's gradient methods for printed circuits. Only `settings` can be imported without torch."""
+"""The thesis's gradient methods for printed circuits. Only `settings` and `masks` can be imported without torch."""

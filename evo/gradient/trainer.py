@@ -152,9 +152,8 @@ class Trainer:
         loss = (losses * self.class_weight[rows.labels]).mean(-1).reshape(-1, len(conductance)).mean(0)
         costs = batch.costs(conductance, response) if self.budgets or (costly and settings.penalty != "lasso") else {}
         if settings.penalty == "lasso":
-            penalty = (batch.theta * batch.allowed).abs().sum((1, 2)) + (batch.theta * batch.allowed).norm(dim=1)[
-                :, batch.first :
-            ].sum(1)
+            theta = batch.theta * batch.allowed
+            penalty = theta.abs().sum((1, 2)) + theta.norm(dim=1)[:, batch.first :].sum(1)
         else:
             penalty = costs.get({"area": "area_mm2", "power": "power_uw"}[settings.penalty], 0 * loss)
         excess = [

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from evo.gradient.masks import Task, blank_mask
 from evo.printed.settings import PrintedSettings
 from fitness.goal import Goal
 from hardware.errors import InputError, listed, unknown
@@ -67,7 +68,7 @@ def split(
         **settings: Those for the data, the process and the conditions, and a few of gradient training.
     """
     need_torch()
-    from evo.gradient.splitting import Task, blank_mask, train_splits  # noqa: PLC0415 (torch is optional)
+    from evo.gradient.splitting import train_splits  # noqa: PLC0415 (torch is optional)
 
     keep = _Choice.checked({"keep": keep}).keep
     known = _read_mask(mask)

@@ -3,11 +3,12 @@
 import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from evo.gradient.masks import Split
 from fitness.goal import Goal
 from hardware.printed.design import PrintedBlueprint
 from hardware.printed.effects import Conditions
@@ -21,10 +22,6 @@ from runs.folder import Inputs, write_inputs
 from runs.layout import FRONT, MASK, MASKS, REPRINTS, TASKS
 from runs.settings import Settings
 
-if TYPE_CHECKING:
-    from evo.gradient.splitting import Split
-
-
 Designs = Mapping[str, PrintedBlueprint]
 _REPRINT_COLUMNS = ["neuron", "source", "column", "mask_ohm", "reprint_ohm", "total_ohm"]
 
@@ -37,7 +34,7 @@ def scaled_inputs(task: Inputs) -> list[Input]:
 def write_splits(
     folder: Path,
     tasks: Mapping[str, Inputs],
-    splits: Sequence["Split"],
+    splits: Sequence[Split],
     settings: Settings,
     goal: Goal,
     keep: float,
@@ -71,7 +68,7 @@ def write_splits(
     write_text(folder / MASK, (folder / places[chosen] / MASK).read_text(encoding="utf-8"))
 
 
-def _write_split(place: Path, tasks: Mapping[str, Inputs], split: "Split", settings: Settings) -> Designs:
+def _write_split(place: Path, tasks: Mapping[str, Inputs], split: Split, settings: Settings) -> Designs:
     (place / TASKS).mkdir(parents=True)
     write_json(place / MASK, split.mask.model_dump(mode="json", exclude_unset=True))
     made_for, designs = {"conditions": settings.hardware.model_dump(include=set(Conditions.model_fields))}, {}
