@@ -29,33 +29,40 @@ import sys, pandas
 from sklearn.datasets import make_classification
 rows, columns, classes = map(int, sys.argv[1:])
 values, labels = make_classification(rows, columns, n_informative=6, n_classes=classes, random_state=3)
-pandas.DataFrame(values.round(4)).add_prefix("t").assign(label=labels).to_csv("data.csv", index=False)
+table = pandas.DataFrame(values.round(4)).add_prefix("t").assign(label=labels)
+table.to_csv("data.csv", index=False)
+table.iloc[::100, :-1] = None
+table.to_csv("typed.csv", sep=";", decimal=",", na_rep="NA", index=False)
 """
 ON_ALL = {
     "run": "run data.csv --hardware {0} --out {0}",
     "predict": "predict {0} data.csv",
     "evaluate": "evaluate {0} data.csv",
     "report": "report {0}",
-}
-ON_SMALL = {
     "show": "show {0}",
     "resume, with nothing left": "resume {0}",
     "export": "export {0} --format bom",
     "export, rounded": "export {0} --format bom --series E24",
     "verify": "verify {0} data.csv",
-    "compare, 4 runs of 2 generations": "compare data.csv --hardware {0} --sweep elites=1,2 --seeds 2 --generations 2",
-    "a population of 20,000, 10 generations": "run data.csv --hardware {0} --population 20000 --generations 10 {1}",
+    "compare, 2 runs of 1 generation": "compare data.csv --hardware {0} --seeds 2 --generations 1",
     "to_torch, to_networkx": "-c import evocircuit as ec; d = ec.Design.load('{0}'); d.to_torch(); d.to_networkx()",
     "plots": "-c import evocircuit as ec; r = ec.Result('{0}'); ec.plots.front(r); ec.plots.schematic(r.best)",
 }
-ONLY_PRINTED = {
-    "--help": "--help",
-    "run iris": "run iris",
+PRINTED_ON_ALL = {
+    "predict, with NA and decimal commas": "predict {0} typed.csv",
     "train": "train data.csv",
     "split": "split data.csv iris",
-    "CircuitClassifier": "-c import evocircuit as ec, pandas; t = pandas.read_csv('data.csv'); y = t.pop('label'); "
-    "ec.CircuitClassifier().fit(t, y).predict(t)",
+    "CircuitClassifier, 5 generations": "-c import evocircuit as ec, pandas; t = pandas.read_csv('data.csv'); "
+    "y = t.pop('label'); ec.CircuitClassifier(generations=5).fit(t, y).predict(t)",
 }
+FIRST_ON_SMALL = {
+    "imports": "-c import numba, pandas",
+    "first run of 2 generations, compiling": "run data.csv --hardware {0} --generations 2",
+}
+ON_SMALL = {
+    "a population of 20,000, 10 generations": "run data.csv --hardware {0} --population 20000 --generations 10 {1}"
+}
+PRINTED_ON_SMALL = {"--help": "--help", "run iris": "run iris"}
 UNREFINED = {"printed": "--preset thesis", "mrdanna": "--preset eons"}
 NO_SUCH = {("export, rounded", "mrdanna"), ("verify", "mrdanna"), ("verify", "spiking")}
 
@@ -74,11 +81,9 @@ def timings(table: str, folder: str) -> pd.DataFrame:
     subprocess.run([sys.executable, "-c", WRITE_TABLE, *TABLES[table].split()], cwd=folder, check=True)
     found: dict[str, dict[str, str]] = {}
     for family in FAMILIES:
-        commands = dict(ON_ALL)
+        commands = ON_ALL | (PRINTED_ON_ALL if family == "printed" else {})
         if table == "small":
-            first = {"first run of 2 generations, compiling": "run data.csv --hardware {0} --generations 2"}
-            commands = {"imports": "-c import numba, pandas"} | first | ON_ALL | ON_SMALL
-            commands |= ONLY_PRINTED if family == "printed" else {}
+            commands = FIRST_ON_SMALL | commands | ON_SMALL | (PRINTED_ON_SMALL if family == "printed" else {})
         for name, command in commands.items():
             if (name, family) not in NO_SUCH:
                 unrefined = UNREFINED.get(family, "--set refine_steps=0 --set add_edge=0.7 --set perturb=0.5")

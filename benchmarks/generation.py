@@ -18,7 +18,7 @@ import neat
 import numpy as np
 import pandas as pd
 
-import evocircuit as ec
+from benchmarks.measuring import timed
 
 GENERATIONS, POPULATION, SEEDS = 40, 1000, range(3)
 SETS = ("iris.csv", "reduced/cardiotocography.csv")
@@ -105,9 +105,8 @@ def peer(rows: pd.DataFrame, ours: dict[str, Any], seed: int) -> tuple[float, fl
 
 def ours(path: Path, seed: int) -> tuple[dict[str, Any], tuple[float, float, float]]:
     """Return our settings, and the same figures, from a whole run with its history and front."""
-    with tempfile.TemporaryDirectory() as folder:
-        settings = {"preset": "thesis", "variation": 0, "population": POPULATION, "generations": GENERATIONS}
-        result = ec.evolve(path, seed=seed, workers=1, out=folder, progress=False, report=False, **settings)
+    settings = {"preset": "thesis", "variation": 0, "population": POPULATION, "generations": GENERATIONS}
+    with timed(path, seed=seed, workers=1, report=False, **settings) as (result, _):
         genomes = result.genomes()
         sizes = len(genomes.node_key) / genomes.size, len(genomes.edge_key) / genomes.size
         return result.settings, (result.history.seconds.iloc[-1] / GENERATIONS, *sizes)

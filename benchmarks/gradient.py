@@ -4,15 +4,12 @@ All runs are without variation, as Tables 5.4 and 5.5 of the thesis are. Pruning
 """
 
 import sys
-import tempfile
-import time
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-import evocircuit as ec
-from benchmarks.measuring import markdown
+from benchmarks.measuring import markdown, timed, warm_up
 from benchmarks.published import PUBLISHED
 
 SEEDS = range(1)
@@ -28,16 +25,17 @@ LEVELS = (1.0, 0.9, 0.8)
 
 def run(path: Path, method: str, seed: int) -> tuple[dict[str, Any], pd.DataFrame]:
     """Return the figures of the best design, and the front."""
-    with tempfile.TemporaryDirectory() as folder:
-        start = time.perf_counter()
-        result = ec.evolve(path, variation=0, seed=seed, out=folder, progress=False, **METHODS[method])
-        figures = {"accuracy": result.metrics["test"]["accuracy"], "mm²": result.metrics["area_mm2"]}
-        return figures | {"s": time.perf_counter() - start}, result.front
+    with timed(path, variation=0, seed=seed, **METHODS[method]) as (result, seconds):
+        return {
+            "accuracy": result.metrics["test"]["accuracy"],
+            "mm²": result.metrics["area_mm2"],
+            "s": seconds,
+        }, result.front
 
 
 def main(data: Path, methods: list[str], seeds: range) -> None:
     """Print each method's best designs, and then what it takes to keep a share of the first method's accuracy."""
-    ec.train("iris", epochs=1, progress=False, out=tempfile.mkdtemp())  # so that no timed run imports or compiles
+    warm_up(preset="gradient", epochs=1)
     best, trade_offs = [], []
     for name in PUBLISHED.index:
         for seed in seeds:

@@ -4,36 +4,25 @@ There is no variation, as in the thesis.
 """
 
 import sys
-import tempfile
-import time
 from pathlib import Path
 
 import pandas as pd
 
-import evocircuit as ec
-from benchmarks.measuring import markdown
+from benchmarks.measuring import markdown, timed, warm_up
 from benchmarks.published import PUBLISHED, RECURRENT
 
-SEEDS = range(1)
+SEEDS = range(2)
 
 
 def table(hardware: str, paths: dict[str, Path], seeds: range = SEEDS) -> pd.DataFrame:
     """Return the means over seeds, by set."""
-    ec.evolve(next(iter(paths.values())), hardware=hardware, generations=2, progress=False, out=tempfile.mkdtemp())
+    warm_up(next(iter(paths.values())), hardware=hardware)
     rows = []
     for name, path in paths.items():
         for seed in seeds:
-            with tempfile.TemporaryDirectory() as folder:
-                start = time.perf_counter()
-                result = ec.evolve(path, hardware=hardware, variation=0, seed=seed, out=folder, progress=False)
-                test, seconds = result.metrics["test"], time.perf_counter() - start
-                figures = (
-                    test["accuracy"],
-                    test["step_accuracy"],
-                    result.metrics["devices"],
-                    seconds,
-                )
-                rows.append((name, *figures))
+            with timed(path, hardware=hardware, variation=0, seed=seed) as (result, seconds):
+                test = result.metrics["test"]
+                rows.append((name, test["accuracy"], test["step_accuracy"], result.metrics["devices"], seconds))
     runs = pd.DataFrame(rows, columns=["set", "accuracy", "per step", "devices", "seconds"])
     print(f"{hardware}: the longest run took {runs.seconds.max():.0f} s.")
     return runs.groupby("set", sort=False).mean()

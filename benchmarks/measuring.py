@@ -4,8 +4,9 @@ import logging
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from typing import Any
 
 import pandas as pd
@@ -18,16 +19,29 @@ Task = tuple[Mapping[str, Any], Any, Mapping[str, Any]]
 """Labels for the row of results, the data, and the settings."""
 
 
+@contextmanager
+def timed(data: Any, target: Any = None, **settings: Any) -> Iterator[tuple[ec.Result, float]]:
+    """Provide a search and its seconds. Its folder is gone after the block."""
+    with tempfile.TemporaryDirectory() as folder:
+        start = time.perf_counter()
+        result = ec.evolve(data, target, out=folder, progress=False, **settings)
+        yield result, time.perf_counter() - start
+
+
+def warm_up(data: Any = "iris", **settings: Any) -> None:
+    """Import and compile, so that no timed search does."""
+    with timed(data, generations=2, **settings):
+        pass
+
+
 def run(task: Task) -> dict[str, Any]:
     """Return the figures of one search. `extra` in its settings names more conditions to test the design under."""
     labels, data, settings = task
     settings = dict(settings)
     logging.getLogger("evocircuit").setLevel(logging.ERROR)
     extra = settings.pop("extra", {})
-    with tempfile.TemporaryDirectory() as folder:
-        start = time.perf_counter()
-        result = ec.evolve(data, out=folder, progress=False, report=False, **settings)
-        seconds, metrics, design, front = time.perf_counter() - start, result.metrics, result.best, result.front
+    with timed(data, report=False, **settings) as (result, seconds):
+        metrics, design, front = result.metrics, result.best, result.front
     circuits = Counter(neuron["circuit"] for neuron in design.to_dict()["neurons"])
     return {
         **labels,

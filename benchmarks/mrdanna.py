@@ -1,17 +1,16 @@
 """Spiking networks beside Schuman et al.: python -m benchmarks.mrdanna DATA_FOLDER
 
-The runs go to results/. Those of the paper's algorithm are not repeated if they are there already.
+The runs of the paper's algorithm go to results/, and are not repeated if they are there already.
 """
 
 import sys
-import time
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
 
 import evocircuit as ec
-from benchmarks.measuring import markdown
+from benchmarks.measuring import markdown, timed, warm_up
 
 FOLDER, SEEDS, EONS_SEEDS = Path("results/mrdanna"), 5, 2
 
@@ -27,36 +26,34 @@ class Case(NamedTuple):
 CASES = {"MAGIC": Case("magic.csv.gz", 128, 50), "Satellite": Case("satellite.csv", 300, 90)}
 
 
+def figures(result: ec.Result, seconds: float, case: Case) -> dict[str, float]:
+    """Describe one run. The small design is picked from the front without its test accuracy."""
+    best, front, record = result.metrics, result.front, result.best.to_dict()
+    small = front.loc[front.accuracy.where(front.synapses <= case.small, 0).idxmax()]
+    dropped = (best["neurons"] + record["task"]["input_neurons"] - len(record["inputs"])) / best["neurons"]
+    return {
+        "test accuracy": best["test"]["accuracy"],
+        **{key: best[key] for key in ("synapses", "neurons", "cycles", "cores")},
+        "seconds": seconds,
+        "small design: test accuracy": small.test_accuracy,
+        "small design: synapses": small.synapses,
+        "nJ as built": best["energy_nj"],
+        "nJ in the paper's accounting": best["paper_energy_nj"],
+        "factor from dropped inputs": dropped,
+        "factor from fewer cycles": best["paper_energy_nj"] / best["energy_nj"] / dropped,
+    }
+
+
 def default_search(data: Path) -> pd.DataFrame:
-    """Return the medians over seeds. The small design is picked from the front without its test accuracy."""
+    """Return the medians over seeds."""
     medians = {}
     for name, case in CASES.items():
         rows = []
         for seed in range(SEEDS):
-            settings, start = {"fitness": "AS", "max": {"synapses": case.most}, "seed": seed}, time.perf_counter()
-            result = ec.evolve(data / case.file, hardware="mrdanna", progress=False, **settings)
-            seconds = time.perf_counter() - start
-            best, front = result.metrics, result.front
-            small = front.loc[front.accuracy.where(front.synapses <= case.small, 0).idxmax()]
-            all_neurons = (
-                best["neurons"] + result.best.to_dict()["task"]["input_neurons"] - len(result.best.to_dict()["inputs"])
-            )
-            rows.append(
-                {
-                    "test accuracy": best["test"]["accuracy"],
-                    **{key: best[key] for key in ("synapses", "neurons", "cycles", "cores")},
-                    "seconds": seconds,
-                    "small design: test accuracy": small.test_accuracy,
-                    "small design: synapses": small.synapses,
-                    "nJ as built": best["energy_nj"],
-                    "nJ in the paper's accounting": best["paper_energy_nj"],
-                    "factor from dropped inputs": all_neurons / best["neurons"],
-                    "factor from fewer cycles": best["paper_energy_nj"]
-                    / best["energy_nj"]
-                    * best["neurons"]
-                    / all_neurons,
-                }
-            )
+            with timed(
+                data / case.file, hardware="mrdanna", fitness="AS", max={"synapses": case.most}, seed=seed
+            ) as run:
+                rows.append(figures(*run, case))
         medians[name] = pd.DataFrame(rows).median()
         medians[name]["seconds, at most"] = max(row["seconds"] for row in rows)
     return pd.DataFrame(medians)
@@ -73,6 +70,6 @@ def eons(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    ec.evolve("iris", hardware="mrdanna", generations=2, progress=False)  # so that no timed run compiles
+    warm_up(hardware="mrdanna")
     print(markdown(default_search(Path(sys.argv[1], "eons"))), flush=True)
     eons(Path(sys.argv[1], "eons"))

@@ -11,7 +11,7 @@ from typing import Any
 
 import pandas as pd
 
-from benchmarks.measuring import ACTIVATIONS, markdown, run, run_side_by_side
+from benchmarks.measuring import ACTIVATIONS, markdown, run, run_side_by_side, warm_up
 from benchmarks.published import PUBLISHED, ROUTING_FACTOR
 
 SEEDS = range(3)
@@ -70,10 +70,8 @@ def report(runs: pd.DataFrame) -> None:
     for prefix in ("", "thesis, "):
         columns = {}
         for setting in ("no variation", "5%", "10%"):
-            columns[f"{setting}: published"], columns[f"{setting}: ours"] = (
-                PUBLISHED[setting],
-                by_set.accuracy[prefix + setting],
-            )
+            columns[f"{setting}: published"] = PUBLISHED[setting]
+            columns[f"{setting}: ours"] = by_set.accuracy[prefix + setting]
             if setting == "no variation":
                 columns["mm²: published"] = PUBLISHED.routed_mm2 / ROUTING_FACTOR
                 columns["mm²: ours"] = by_set.area_mm2[prefix + setting]
@@ -97,7 +95,7 @@ def report(runs: pd.DataFrame) -> None:
 
 
 if __name__ == "__main__":
-    run(({}, "iris", {"generations": 2}))  # so that no timed run compiles
+    warm_up()
     for setting in SETTINGS:
         if setting not in set(logged().setting):
             measure(Path(sys.argv[1]), setting)

@@ -6,7 +6,6 @@ layout. The last column compares whole calls, which also scale the data and, for
 
 import os
 import sys
-import tempfile
 import timeit
 from pathlib import Path
 
@@ -14,6 +13,7 @@ import numpy as np
 import torch
 
 import evocircuit as ec
+from benchmarks.measuring import timed
 from hardware.recurrent import simulate as recurrent
 from hardware.spiking import simulate as spiking
 
@@ -50,10 +50,7 @@ def main(data: Path) -> None:
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     print("| Hardware | Data | Neurons | Rows | Kernel | Whole call |\n|---|---|---|---|---|---|")
     for hardware, name in CASES:
-        with tempfile.TemporaryDirectory() as folder:
-            result = ec.evolve(
-                data / name, hardware=hardware, variation=0, generations=3, out=folder, progress=False, report=False
-            )
+        with timed(data / name, hardware=hardware, variation=0, generations=3, report=False) as (result, _):
             for rows in (128, 4096):
                 kernel, whole = ratios(result.best, rows)
                 neurons = len(result.best.blueprint.neurons)
