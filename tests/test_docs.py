@@ -1,5 +1,6 @@
 import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -8,9 +9,12 @@ import pytest
 
 import evocircuit as ec
 from evo.family import family_class
+from evocircuit.arguments import make_parser
+from evocircuit.cli import main
 from hardware.design import family_names
 from runs.settings import resolve
 from tests.support import ROOT
+from tests.timed import series_table
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -25,6 +29,21 @@ def test_the_python_in_the_docs_runs_and_finds_designs(page, table):
     names = {}
     exec("\n".join(blocks(page, "python")), names)
     assert names["result"].metrics["test"]["accuracy"] > 0.7
+
+
+def test_the_commands_in_the_docs_run(table):
+    """They run in order in one folder, cut short. Those for a process take minutes, and have tests of their own."""
+    shorter = {"run": "--generations 1", "compare": "--generations 1 --seeds 2 --population 4"}
+    shorter |= {"resume": "--generations 2 --time 5", "train": "--epochs 5", "split": "--epochs 5"}
+    for name in ("sensors", "new", *"abcd"):
+        table.to_csv(f"{name}.csv", index=False)
+    series_table().to_csv("series.csv", index=False)
+    lines = [line for page in PAGES for line in re.findall(r"^    evocircuit (.*)", page.read_text("utf-8"), re.M)]
+    assert len(lines) > 20
+    for line in lines:
+        words = shlex.split(line, comments=True)
+        make_parser().parse_args(words)
+        assert "process" in line or main([*words, *shorter.get(words[0], "").split()]) == 0, line
 
 
 def test_the_settings_page_lists_every_setting_with_its_defaults():
