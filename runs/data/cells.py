@@ -65,13 +65,14 @@ def read_categories(table: Table, column: pd.Series, letter_case: str | None) ->
     alike: dict[str, list[int]] = defaultdict(list)
     for code in (-np.bincount(codes, minlength=len(texts))).argsort(kind="stable"):
         alike[_folded(texts[code])].append(code)
-    clash = next((group for group in alike.values() if len(group) > 1), None)
-    if clash is None or letter_case == "keep":
+    if letter_case == "keep":
         return codes, texts
-    if letter_case is None:
+    # Unicode's two ways to write an accented letter look the same and mean the same.
+    clashes = (own for own in alike.values() if len({unicodedata.normalize("NFC", texts[code]) for code in own}) > 1)
+    if letter_case is None and (clash := next(clashes, None)):
         raise InputError(
             f"{table.where(column, codes == clash[1])}: {listed(texts[code] for code in clash)} differ only in letter "
-            "case, Unicode form or a full stop. Use the setting letter_case=merge if they are the same, or "
+            "case, width or a full stop. Use the setting letter_case=merge if they are the same, or "
             "letter_case=keep if not."
         )
     return np.array([alike[_folded(text)][0] for text in texts])[codes], texts

@@ -48,6 +48,7 @@ SAVED = {
     "byte-order mark": lambda table: saved(csv(table).encode("utf-8-sig")),
     "Excel's Unicode text": lambda table: saved(csv(table, sep="\t", lineterminator="\r\n").encode("utf-16"), "a.txt"),
     "Windows-1252": lambda table: saved(csv(table).encode("cp1252")),
+    "an accent as a second character": lambda table: saved(csv(table).replace("ü", "u\u0308", 1)),
     "old Mac line ends": lambda table: saved(csv(table, lineterminator="\r")),
     "unnamed index": lambda table: saved(csv(table, index=True)),
     "R's row names": lambda table: saved(csv(table, index=True)[1:]),
