@@ -43,7 +43,7 @@ def test_hidden_neurons_grow_where_the_boundary_is_curved():
 def test_refinement_itself_keeps_the_load_within_its_budget(most):
     def loads(budget):
         problem = make_problem(max={"load": budget}, islands=1, population=20, refine_steps=200)
-        genomes = problem.family.start(problem, 20, np.random.default_rng(0))
+        genomes = problem.family.start(problem, 200, np.random.default_rng(0))
         return problem.family.measure(genomes, problem.train, np.random.default_rng(0))["load"]
 
     bound, free = loads(most), loads(np.inf)
