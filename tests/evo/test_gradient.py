@@ -3,15 +3,19 @@ import pytest
 import torch
 
 from evo.gradient.batch import Batch
+from evo.gradient.masks import Task, blank_mask
+from evo.gradient.population import layered_draft
 from evo.gradient.printing import Printer, printable
-from evo.gradient.trainer import Examples
+from evo.gradient.splitting import _Training
+from evo.gradient.trainer import Examples, Trainer
+from evo.printed.catalogue import Catalogue
 from genomes.genes import concatenate
 from genomes.printed import decode, sizing_columns
 from genomes.printed_draft import draft_of_circuit, genome_of_draft
 from hardware.printed.circuits import COSTS
 from hardware.printed.effects import Conditions
 from hardware.printed.simulate import measure, output_volts
-from tests.support import long_evolved
+from tests.support import long_evolved, make_problem
 
 CPU = torch.device("cpu")
 
@@ -73,3 +77,23 @@ def test_conductances_are_printable_and_pass_gradients_straight_through():
     printable(theta, 0.01).sum().backward()
     assert printable(theta, 0.01).tolist() == pytest.approx([-1, -0.5, 0, 0, 0.02, 1])
     assert theta.grad.tolist() == [1] * 6
+
+
+def test_a_step_of_training_keeps_all_its_tensors_on_one_device():
+    """torch's `meta` device computes nothing, but like a GPU it refuses to mix with the CPU."""
+    given = {"preset": "gradient", "noise": 0.1, "aging": True, "dropout": 0.1, "layers": [4, 3]}
+    problem, rng, device = make_problem(**given), np.random.default_rng(0), torch.device("meta")
+    settings, process = problem.family.settings, problem.family.process
+    draft = layered_draft(problem.family.schema, settings, Catalogue(process.parts), problem.train, rng)
+    batch, rows = Batch([draft] * 2, process.parts, device), Examples.of(problem.train, device)
+    printer = Printer(process, settings, draft.conductance.shape, rng, device)
+    trainer = Trainer(settings, rows, rows, torch.ones(3, device=device), {"load": 0.1}, printer, rng, bool)
+    sum(own.sum() for own in trainer._measure(batch, rows, printer.copies(4), True, settings.dropout)).backward()
+    batch.keep_feasible()
+    batch.prune()
+
+    tasks, settings = [Task(rng.random((50, 3)), np.arange(50) % 2, 2)], settings.model_copy(update={"device": "meta"})
+    training = _Training(tasks, blank_mask(tasks, settings, rng), False, settings, rng)
+    training.loss(1).backward()
+    training.keep_printable(0)
+    assert {own.grad.device for own in (batch.theta, batch.sizing, training.own, training.sizing)} == {device}

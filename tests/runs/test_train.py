@@ -79,12 +79,6 @@ def test_the_checker_accepts_trained_designs():
     assert (found["broken_rules"], found["accuracy"]) == ([], pytest.approx(result.metrics["test"]["accuracy"]))
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_training_runs_on_a_gpu(table):
-    assert ec.train(table, device="cuda", **SHORT).metrics["test"]["accuracy"] > 0.7
-    assert ec.split({"one": table}, device="cuda", epochs=200).front.test_accuracy[0] > 0.7
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -102,4 +96,4 @@ def test_what_cannot_be_trained_is_refused(arguments, message, capsys):
 @pytest.mark.parametrize("command", ["train", "split"])
 def test_without_torch_the_message_says_how_to_install_it(command):
     code = f"import sys; sys.modules['torch'] = None; from evocircuit.cli import main; main([{command!r}, 'iris'])"
-    assert "pip install 'evocircuit[torch]'" in python(code).stderr
+    assert "pip install torch" in python(code).stderr
