@@ -31,22 +31,26 @@ def holds_numbers(column: pd.Series) -> bool:
 
 
 def read_numbers(table: Table, column: pd.Series) -> tuple[Floats, Bools]:
-    """Return a column's numbers, with NaN for cells that are missing or not numbers, and which are the latter."""
+    """Return a column's numbers, with NaN for cells that are missing or not numbers, and which are the latter.
+
+    Reading text is slow, so the numbers take the column's place in the table if that loses no word.
+    """
     if holds_numbers(column) or column.dtype.kind == "b":
         return column.to_numpy(float, na_value=np.nan), np.zeros(len(column), bool)
     codes, texts = spellings(column)
     found = [readings(text) for text in texts]
     unclear = [len(set(own.values())) > 1 for own in found]
     mark = (decimal_mark(texts) or table.decimal) if any(unclear) else "."
-    if mark is None and (commas := [doubt and "," in text for doubt, text in zip(unclear, texts, strict=True)]).count(
-        True
-    ):
+    commas = [doubt and "," in text for doubt, text in zip(unclear, texts, strict=True)]
+    if mark is None and any(commas):
         raise InputError(
             f"{table.where(column, np.array(commas)[codes])}: the comma in {texts[commas.index(True)]!r} could mark "
             "decimals or thousands. Say which is the decimal mark with the setting decimal=',' or decimal='.'."
         )
     numbers = np.array([own.get(mark or ".", next(iter(own.values()), np.nan)) for own in found])
     words = np.array([not own and text.casefold() not in MISSING for own, text in zip(found, texts, strict=True)])
+    if not words.any():
+        table.cells[column.name] = numbers[codes]
     return numbers[codes], words[codes]
 
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from hardware.arrays import Bools
 from hardware.errors import InputError
 from runs.data.limits import check_size
 from runs.data.numbers import MISSING, decimal_mark, is_number
@@ -42,13 +43,11 @@ def read_delimited(
     text_names = set(as_text([name for name in names if name] or names))
     text = {at for at, name in enumerate(names) if name in text_names}
     decimal = decimal or decimal_mark(cell for row in body for at, cell in enumerate(row.cells) if at not in text)
-    skipped, stream = first.end if named else first.line, io.BytesIO(content)
-    for _ in range(skipped):
-        stream.readline()
+    skipped = first.end if named else first.line
     gaps: dict[Any, list[str]] = {at: [""] if at in text else _gaps(body, at) for at in range(width)}
     try:
         cells = pd.read_csv(
-            stream,
+            _after(content, skipped),
             sep=r"\s+" if separator == " " else separator,
             names=range(width),
             index_col=False,
@@ -60,12 +59,39 @@ def read_delimited(
             skip_blank_lines=False,
             low_memory=False,
         )
-    except pd.errors.ParserError as error:
+        empty = _empty_rows(cells, content, skipped, separator)
+    except (pd.errors.ParserError, csv.Error) as error:
         reason = re.sub(r"(?<=line )\d+", lambda line: str(int(line[0]) + skipped), str(error).strip())
         raise InputError(f"Cannot read {path}: {reason}") from None
     cells.index += skipped + 1
-    cells = cells.set_axis(names, axis=1).loc[:, [bool(name) for name in names]]
-    return cells[cells.notna().any(axis=1)], named, decimal
+    return cells.set_axis(names, axis=1).loc[~empty, [bool(name) for name in names]], named, decimal
+
+
+def _after(content: bytes, lines: int) -> io.BytesIO:
+    stream = io.BytesIO(content)
+    for _ in range(lines):
+        stream.readline()
+    return stream
+
+
+def _empty_rows(cells: pd.DataFrame, content: bytes, skipped: int, separator: str) -> Bools:
+    """Tell which rows have nothing written in them. A row of `NA` is a sample, though it holds no value either."""
+    empty: Bools = cells.isna().all(axis=1).to_numpy(copy=True)
+    if not empty.any():
+        return empty
+    doubtful, lines = empty.tolist(), _after(content, skipped)
+    if content.count(b"\n") + (not content.endswith(b"\n")) == skipped + len(cells):  # no cell spans lines
+        records: Iterable[list[str]] = _records(itertools.compress(lines, doubtful), separator)
+    else:
+        records = itertools.compress(_records(lines, separator), doubtful)
+    for row, record in zip(empty.nonzero()[0], records, strict=False):
+        empty[row] = not "".join(record).strip()
+    return empty
+
+
+def _records(lines: Iterable[bytes], separator: str) -> Any:
+    texts = (line.decode().strip() if separator == " " else line.decode() for line in lines)
+    return csv.reader(texts, delimiter=separator, skipinitialspace=True)
 
 
 def _gaps(body: list[_Row], at: int) -> list[str]:
@@ -78,8 +104,7 @@ def _gaps(body: list[_Row], at: int) -> list[str]:
 
 def _sample(content: bytes, separator: str) -> list[_Row]:
     """Return the first rows that are not empty."""
-    lines = (line.decode().strip() if separator == " " else line.decode() for line in io.BytesIO(content))
-    reader, rows, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), [], 0
+    reader, rows, line = _records(io.BytesIO(content), separator), [], 0
     try:
         for cells in itertools.islice(reader, 10 * _SAMPLE_ROWS):
             if any(cell.strip() for cell in cells):

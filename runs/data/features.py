@@ -51,7 +51,7 @@ def _column_features(
     name, asked_for = str(column.name), as_text or settings.columns is not None
     if _ID_NAME.search(name) and not asked_for:
         return "named like an ID (the setting `columns` keeps one)"
-    if not asked_for and (_DATE_NAME.search(name) if holds_numbers(column) else _holds_dates(column)):
+    if not asked_for and (_DATE_NAME.search(name) or (not holds_numbers(column) and _holds_dates(column))):
         return "dates or times"
     if not as_text and column.dtype.kind != "b":
         numbers, words = read_numbers(table, column)
@@ -63,8 +63,6 @@ def _column_features(
                 return "the same in all training rows"
             if _counts_rows(numbers) and not asked_for:
                 return "counts the rows, like an ID (the setting `columns` keeps one)"
-            if not holds_numbers(column):
-                table.cells[name] = numbers  # so that its cells are read only once
             return [Feature(name, fill=float(np.median(known)))]
     distinct, rows = column[train].nunique(), train.sum()
     if distinct > max(rows / 2, 10) and not as_text:

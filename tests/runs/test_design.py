@@ -1,10 +1,18 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy import stats
 
 import evocircuit as ec
 from runs.accuracy import wilson_interval
-from tests.support import QUICK
+from tests.support import QUICK, sensor_table
+
+
+@pytest.fixture(scope="module")
+def numeric(tmp_path_factory):
+    """A design that reads only numbers."""
+    return ec.evolve(sensor_table().drop(columns="colour"), out=tmp_path_factory.mktemp("numeric"), **QUICK).best
 
 
 def test_predict_matches_columns_by_name(finished, table):
@@ -28,6 +36,26 @@ def test_predict_reports_a_filled_gap(finished, table, caplog):
     table.loc[0, "humidity"] = np.nan
     assert len(finished.best.predict(table)) == len(table)
     assert "'humidity' lacks 1" in caplog.text
+
+
+@pytest.mark.parametrize("gap", ["NA", "?", "-", "NaN"])
+@pytest.mark.parametrize("separator", [",", ", ", "\t", " "])
+@pytest.mark.parametrize("two_lines", [False, True])
+def test_predict_answers_for_a_row_of_gaps_but_not_for_an_empty_one(gap, separator, two_lines, numeric, table):
+    rows = table[["humidity", "warmth"]].head(40).copy()
+    rows.loc[[0, 17, 39]] = np.nan
+    lines = [separator.join(gap if np.isnan(own) else str(own) for own in row) for row in rows.to_numpy()]
+    lines[5] = f'"{rows.humidity[5]}\n"{separator}{rows.warmth[5]}' if two_lines else lines[5]
+    lines = [separator.join(rows), *lines[:17], "", separator, *lines[17:], "", ""]
+    Path("rows.csv").write_text("\n".join(lines))
+    np.testing.assert_array_equal(numeric.predict("rows.csv"), numeric.predict(rows))
+
+
+def test_predict_answers_for_a_row_that_has_only_its_index(numeric, table):
+    rows = table[["humidity", "warmth"]].copy()
+    rows.loc[17] = np.nan
+    rows.to_csv("rows.csv")
+    np.testing.assert_array_equal(numeric.predict("rows.csv"), numeric.predict(rows))
 
 
 def test_labels_that_were_numbers_come_back_as_numbers(table):

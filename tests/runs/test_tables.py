@@ -160,6 +160,7 @@ def test_ids_dates_and_constants_are_left_out_and_reported(table):
         "tag": [f"t{at}" for at in range(240)],
         "day": np.resize(["01/02/2024", "02/02/2024"], 240),
         "Sample date": 45323 + np.arange(240) // 9,
+        "end date": ["open", *(45400 + np.arange(239) // 9)],
         "firmware": 3,
     }
     dataset = prepared(saved(csv(table.assign(**extras))), target="state")
