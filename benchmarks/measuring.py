@@ -20,11 +20,11 @@ Task = tuple[Mapping[str, Any], Any, Mapping[str, Any]]
 
 
 @contextmanager
-def timed(data: Any, target: Any = None, **settings: Any) -> Iterator[tuple[ec.Result, float]]:
+def timed(data: Any, **settings: Any) -> Iterator[tuple[ec.Result, float]]:
     """Provide a search and its seconds. Its folder is gone after the block."""
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
-        result = ec.evolve(data, target, out=folder, progress=False, **settings)
+        result = ec.evolve(data, out=folder, progress=False, **settings)
         yield result, time.perf_counter() - start
 
 

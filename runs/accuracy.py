@@ -27,7 +27,7 @@ def wilson_interval(accuracy: float, rows: int) -> list[float]:
 
 
 def accuracy_report(measurements: Measurements, labels: Ints, majority: int) -> dict[str, Any]:
-    """Summarise the measurements of one design. `majority` is the class that the baseline always answers."""
+    """Summarise the measurements of the first design. `majority` is the class that the baseline always answers."""
     accuracy = float(measurements["accuracy"][0])
     return {
         "rows": len(labels),

@@ -78,9 +78,11 @@ def write_result(
     result: dict[str, Any] = dict.fromkeys(SPLITS)
     for split, name in enumerate(SPLITS):
         if len(rows := dataset.rows_of(split)):
-            result[name] = accuracy_report(reported([best], rows), dataset.labels[rows], majority)
-    if len(rows := dataset.rows_of(TEST)):
-        table["test_accuracy"] = reported(front, rows)["accuracy"]
+            designs = [best, *front[front != best]] if split == TEST else [best]
+            found = reported(designs, rows)
+            result[name] = accuracy_report(found, dataset.labels[rows], majority)
+            if split == TEST:
+                table["test_accuracy"] = found["accuracy"][[designs.index(at) for at in front]]
     result |= {name: float(measured[name][best]) for name in family.sizes}
 
     for outdated in (RESULT, REPORT):
