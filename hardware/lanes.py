@@ -249,14 +249,24 @@ def _spread(_: Any, number: Any) -> Any:
     return lanes(number), lambda context, builder, _, values: _broadcast(context, builder, values[0], number, lanes)
 
 
-def _short_sum(bits: int) -> Any:
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        wide = ir.VectorType(ir.IntType(bits), SHORT_LANES)
-        name, kind = f"llvm.vector.reduce.add.v{SHORT_LANES}i{bits}", ir.FunctionType(wide.element, [wide])
-        add_up = cgutils.get_or_insert_function(builder.module, kind, name)
-        return builder.sext(builder.call(add_up, [builder.sext(values[0], wide)]), ir.IntType(64))
+def _short_sum(builder: Any, vector: Any) -> Any:
+    name = f"llvm.vector.reduce.add.v{SHORT_LANES}{vector.type.element}"
+    add_up = cgutils.get_or_insert_function(builder.module, ir.FunctionType(vector.type.element, [vector.type]), name)
+    return builder.sext(builder.call(add_up, [vector]), ir.IntType(64))
 
-    return intrinsic(lambda _, value: (types.int64(value), lower) if value == _shorts else None)
+
+@intrinsic
+def _marked(_: Any, marks: Any) -> Any:
+    return types.int64(_shorts), lambda _, builder, signature, values: _short_sum(builder, values[0])
+
+
+@intrinsic
+def _dot(_: Any, a: Any, b: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        wide = ir.VectorType(ir.IntType(32), SHORT_LANES)
+        return _short_sum(builder, builder.mul(*(builder.sext(own, wide) for own in values)))
+
+    return types.int64(_shorts, _shorts), lower
 
 
 def _reduction(combine: Callable[..., Any]) -> Any:
@@ -277,10 +287,10 @@ store: Callable[..., None] = _store
 """store(lanes, array, *index): array[index] = lanes."""
 spread: Callable[[Any], Lanes] = _spread
 """The same number in every lane. An integer gives short lanes."""
-count: Callable[[Lanes], int] = _short_sum(32)
-"""The sum over short lanes, which cannot overflow."""
-marked: Callable[[Lanes], int] = _short_sum(16)
-"""The same, and quicker, for lanes of 0 and 1."""
+dot: Callable[[Lanes, Lanes], int] = _dot
+"""The sum over the products of short lanes, in 32 bits."""
+marked: Callable[[Lanes], int] = _marked
+"""The sum over short lanes of 0 and 1."""
 total: Callable[[Lanes], float] = _reduction(lambda builder, a, b: builder.fadd(a, b))
 """The sum over the lanes."""
 least: Callable[[Lanes], float] = _reduction(_emit_minimum)

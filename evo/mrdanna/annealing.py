@@ -7,6 +7,7 @@ import numpy as np
 from evo.mrdanna.edits import (
     ADDITIONS,
     PER_OUTPUT,
+    RESCORED,
     SIZES,
     TOUCHED,
     Work,
@@ -14,19 +15,19 @@ from evo.mrdanna.edits import (
     line_of,
     set_synapse,
     settle,
-    touch,
-    unit_of,
+    touch_score,
     wide,
 )
 from evo.mrdanna.moves import Rules, propose
 from genomes.mrdanna_draft import SLOTS, Draft
 from hardware.arrays import Floats, Ints
 from hardware.kernels import inline, kernel, subroutine
-from hardware.lanes import count, load, spread, store
+from hardware.lanes import dot, load, spread, store
 from hardware.mrdanna.simulate import fire, in_bin
 from hardware.random import below, uniform
 
 _SPAN = 8
+_RIVAL = 1024  # more than any score, so that the right output has the least, and its best rival the most
 WORST_ROW = _SPAN**2 // 2
 _DOUBT = 1.5  # standard errors by which a move must look bad to be dropped early
 _SIZES = len(SIZES)
@@ -59,27 +60,35 @@ def _add_charges(work: Work, block: int) -> None:
         store(load(work.lines, block, addition[0]) + spikes * addition[5], work.lines, block, addition[1])
 
 
-@subroutine
+@inline
+def _rescore(work: Work, slots: int, labels: Ints, block: int, vote: int) -> None:
+    """Count an output's spikes in halves, on top of `_RIVAL` in the rows of other classes.
+
+    A tie goes to the earlier output, so the rivals before the right one are half a spike up.
+    """
+    draft, lines, unit = work.draft, work.lines, work.draft.hidden + vote * PER_OUTPUT
+    score, threshold, charge = line_of(work, unit + SLOTS), draft.low[draft.bins + draft.hidden + vote], spread(0)
+    side = np.minimum(np.maximum(load(labels, block) - vote, -1), 1)
+    store(side * (side * _RIVAL + 1), lines, block, score)
+    for slot in range(slots):
+        charge, fired = fire(charge, load(lines, block, line_of(work, unit + slot)), threshold)
+        store(load(lines, block, score) + 2 * fired, lines, block, score)
+
+
+@inline
 def _try_block(work: Work, slots: int, loss: Loss, block: int) -> int:
     """Apply the trial to one block of rows, and return their loss."""
-    draft, lines, label = work.draft, work.lines, load(loss.labels, block)
     _add_charges(work, block)
-    own, rival = spread(0), spread(-1000)
-    for vote in range(draft.weight.shape[1] - draft.hidden):
-        unit = draft.hidden + vote * PER_OUTPUT
-        if work.is_touched[unit + SLOTS]:
-            threshold, charge, score = draft.low[draft.bins + draft.hidden + vote], spread(0), spread(0)
-            for slot in range(slots):
-                charge, fired = fire(charge, load(lines, block, line_of(work, unit + slot)), threshold)
-                score, charge = score + fired, charge * (fired == 0)
-            # A tie goes to the earlier output, so the rivals before the right one are half a spike up.
-            score = 2 * score + (label > vote) - (label < vote)
-            store(score, lines, block, line_of(work, unit + SLOTS))
-        score = load(lines, block, line_of(work, unit + SLOTS))
-        own, rival = own + score * (label == vote), np.maximum(rival, score - 2000 * (label == vote))
-    short = np.minimum(np.maximum(3 - own + rival, 0), _SPAN)
+    for at in range(work.tally[RESCORED]):
+        _rescore(work, slots, loss.labels, block, work.rescored[at])
+    first = work.draft.hidden + SLOTS
+    own = rival = load(work.lines, block, line_of(work, first))
+    for unit in range(first + PER_OUTPUT, len(work.line), PER_OUTPUT):
+        score = load(work.lines, block, line_of(work, unit))
+        own, rival = np.minimum(own, score), np.maximum(rival, score)
+    short = np.minimum(np.maximum(rival - own + (3 - _RIVAL), 0), _SPAN)
     past = np.maximum(short - _SPAN // 2, 0)
-    return count((short * short - 2 * past * past) * load(loss.row_weight, block))
+    return dot(short * short - 2 * past * past, load(loss.row_weight, block))
 
 
 @kernel
@@ -104,7 +113,7 @@ def anneal(work: Work, rules: Rules, loss: Loss, plan: Plan, stream: Ints) -> No
     """Try `plan.moves` moves, and keep each by the Metropolis rule."""
     draft, blocks, start = work.draft, len(work.lines), 0
     for output in range(draft.hidden, draft.weight.shape[1]):
-        touch(work, unit_of(draft, output, SLOTS))
+        touch_score(work, output)
     for block in range(blocks):
         loss.by_block[0, block] = _try_block(work, rules.slots, loss, block)
     end_trial(work, blocks > 0)

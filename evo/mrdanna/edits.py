@@ -17,7 +17,7 @@ from hardware.mrdanna.levels import Rows
 from hardware.mrdanna.networks import cores_for
 
 SIZES = ("synapses", "neurons", "cores")
-SYNAPSES, NEURONS, CORES, ADDITIONS, UNDOS, TOUCHED = range(6)
+SYNAPSES, NEURONS, CORES, ADDITIONS, UNDOS, RESCORED, TOUCHED = range(7)
 PER_OUTPUT = SLOTS + 1  # its slots, then its score
 wide: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 """numba compiles a function anew for each type of integer and each literal, unless they are widened first."""
@@ -29,9 +29,10 @@ class Work(NamedTuple):
     draft: Draft
     lines: Ints  # (blocks, columns + 2 * units, SHORT_LANES): the levels come first
     line: Ints  # (units,) the one of the pair that is current
-    tally: Ints  # the network's `SIZES`, then the lengths of the three lists below
+    tally: Ints  # the network's `SIZES`, then the lengths of the four lists below
     additions: Ints  # rows of (from line, to line, source line, low, high, weight)
     undos: Ints  # rows of (neuron, target or -1 for its range, then the three values to restore)
+    rescored: Ints  # outputs, numbered from 0, whose score is touched
     touched: Ints  # units whose twin is in use
     is_touched: Bools
     synapses: Ints  # source * targets + target, in any order
@@ -47,7 +48,7 @@ def blank_work(draft: Draft, rows: Rows) -> Work:
     lines, tally = short_array(blocks, columns + 2 * units), np.zeros(TOUCHED + 1, int)
     lines[:, :columns], tally[[NEURONS, CORES]] = rows.levels, targets - draft.hidden
     most = 4 * (sources + targets * (targets + 2))  # edits in one trial
-    lists = np.empty((most, 6), int), np.empty((most, 5), int), np.empty(units, int), np.zeros(units, bool)
+    lists = np.empty((most, 6), int), np.empty((most, 5), int), *np.empty((2, units), int), np.zeros(units, bool)
     index = np.empty(sources * targets, int), np.empty((sources, targets), int)
     return Work(
         draft, lines, 2 * np.arange(units), tally, *lists, *index, np.zeros(sources, int), np.zeros(targets, int)
@@ -75,13 +76,23 @@ def touch(work: Work, unit: int) -> None:
         work.line[unit] ^= 1
 
 
+@inline
+def touch_score(work: Work, output: int) -> None:
+    """Have an output's spikes counted anew."""
+    unit = unit_of(work.draft, output, SLOTS)
+    if not work.is_touched[unit]:
+        work.rescored[work.tally[RESCORED]] = output - work.draft.hidden
+        work.tally[RESCORED] += 1
+    touch(work, unit)
+
+
 @subroutine
 def _add(work: Work, source: int, target: int, slot: int, weight: int) -> None:
     draft, unit, addition = work.draft, unit_of(work.draft, target, slot), work.additions[work.tally[ADDITIONS]]
     addition[0] = line_of(work, unit)
     touch(work, unit)
     if target >= draft.hidden:
-        touch(work, unit_of(draft, target, SLOTS))
+        touch_score(work, target)
     addition[1] = line_of(work, unit)
     addition[2] = draft.column[source] if source < draft.bins else line_of(work, source - draft.bins)
     addition[3], addition[4], addition[5] = draft.low[source], draft.high[source], weight
@@ -140,7 +151,7 @@ def set_range(work: Work, neuron: int, column: int, low: int, high: int) -> None
     old_column = draft.column[neuron] if target < 0 else 0
     _note_undo(work, (neuron, wide(-1), old_column, draft.low[neuron], draft.high[neuron]))
     if target >= draft.hidden:
-        touch(work, unit_of(draft, target, SLOTS))
+        touch_score(work, target)
     elif target >= 0 and not work.is_touched[target]:
         _add_outgoing(work, target, -1)
         _add(work, neuron, target, wide(0), wide(0))
@@ -187,4 +198,5 @@ def end_trial(work: Work, keep: bool) -> None:
             _write_range(work.draft, undo[0], undo[2], undo[3], undo[4])
         else:
             _write_synapse(work, undo[0], undo[1], undo[2], undo[3])
-    work.tally[ADDITIONS], work.tally[UNDOS], work.tally[TOUCHED] = 0, 0, 0
+    for length in range(ADDITIONS, TOUCHED + 1):
+        work.tally[length] = 0

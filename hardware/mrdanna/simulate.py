@@ -35,9 +35,10 @@ class _Bench(NamedTuple):
 
 @inline
 def fire(charge: Lanes, arriving: Lanes, threshold: int) -> tuple[Lanes, Lanes]:
-    """Return a neuron's charge before any reset, and 1 where it fires."""
+    """Return a neuron's charge after any reset, and 1 where it fires."""
     charge = np.maximum(charge + arriving, MIN_CHARGE)
-    return charge, charge >= threshold
+    quiet = charge < threshold
+    return charge * quiet, 1 - quiet
 
 
 @inline
@@ -133,7 +134,7 @@ def _run(networks: Networks, network: int, levels: Ints, bench: _Bench) -> None:
             arriving = load(bench.arriving, slot, neuron)
             accumulating += marked(np.maximum(arriving, 0 - arriving) > 0)
             charge, fired = fire(load(state, neuron, _CHARGE), arriving, networks.threshold[own])
-            store(charge * (1 - fired), state, neuron, _CHARGE)
+            store(charge, state, neuron, _CHARGE)
             store(fired, state, neuron, _FIRED)
             spikes = marked(fired)
             if spikes:
