@@ -56,8 +56,8 @@ class Plan(NamedTuple):
 def _add_charges(work: Work, block: int) -> None:
     for at in range(work.tally[ADDITIONS]):
         addition = work.additions[at]
-        spikes = in_bin(load(work.lines, block, addition[2]), addition[3], addition[4])
-        store(load(work.lines, block, addition[0]) + spikes * addition[5], work.lines, block, addition[1])
+        spikes = in_bin(load(work.lines, addition[2], block), addition[3], addition[4])
+        store(load(work.lines, addition[0], block) + spikes * addition[5], work.lines, addition[1], block)
 
 
 @inline
@@ -69,10 +69,10 @@ def _rescore(work: Work, slots: int, labels: Ints, block: int, vote: int) -> Non
     draft, lines, unit = work.draft, work.lines, work.draft.hidden + vote * PER_OUTPUT
     score, threshold, charge = line_of(work, unit + SLOTS), draft.low[draft.bins + draft.hidden + vote], spread(0)
     side = np.minimum(np.maximum(load(labels, block) - vote, -1), 1)
-    store(side * (side * _RIVAL + 1), lines, block, score)
+    store(side * (side * _RIVAL + 1), lines, score, block)
     for slot in range(slots):
-        charge, fired = fire(charge, load(lines, block, line_of(work, unit + slot)), threshold)
-        store(load(lines, block, score) + 2 * fired, lines, block, score)
+        charge, fired = fire(charge, load(lines, line_of(work, unit + slot), block), threshold)
+        store(load(lines, score, block) + 2 * fired, lines, score, block)
 
 
 @inline
@@ -82,9 +82,9 @@ def _try_block(work: Work, slots: int, loss: Loss, block: int) -> int:
     for at in range(work.tally[RESCORED]):
         _rescore(work, slots, loss.labels, block, work.rescored[at])
     first = work.draft.hidden + SLOTS
-    own = rival = load(work.lines, block, line_of(work, first))
+    own = rival = load(work.lines, line_of(work, first), block)
     for unit in range(first + PER_OUTPUT, len(work.line), PER_OUTPUT):
-        score = load(work.lines, block, line_of(work, unit))
+        score = load(work.lines, line_of(work, unit), block)
         own, rival = np.minimum(own, score), np.maximum(rival, score)
     short = np.minimum(np.maximum(rival - own + (3 - _RIVAL), 0), _SPAN)
     past = np.maximum(short - _SPAN // 2, 0)
@@ -103,7 +103,7 @@ def take_over(work: Work, rules: Rules, given: Draft) -> None:
                 slot = min(wide(given.slot[source, target]), rules.slots - 1)
                 set_synapse(work, source, target, wide(given.weight[source, target]), slot)
                 settle(work)
-                for block in range(len(work.lines)):
+                for block in range(work.lines.shape[1]):
                     _add_charges(work, block)
                 end_trial(work, work.tally[TOUCHED] > 0)
 
@@ -111,7 +111,7 @@ def take_over(work: Work, rules: Rules, given: Draft) -> None:
 @kernel
 def anneal(work: Work, rules: Rules, loss: Loss, plan: Plan, stream: Ints) -> None:
     """Try `plan.moves` moves, and keep each by the Metropolis rule."""
-    draft, blocks, start = work.draft, len(work.lines), 0
+    draft, blocks, start = work.draft, work.lines.shape[1], 0
     for output in range(draft.hidden, draft.weight.shape[1]):
         touch_score(work, output)
     for block in range(blocks):
@@ -136,7 +136,7 @@ def anneal(work: Work, rules: Rules, loss: Loss, plan: Plan, stream: Ints) -> No
 @inline
 def _pays(work: Work, slots: int, loss: Loss, plan: Plan, block: int, allowance: float) -> bool:
     settle(work)
-    blocks, excess, squares = len(work.lines), 0.0, plan.one_row**2
+    blocks, excess, squares = work.lines.shape[1], 0.0, plan.one_row**2
     share, step = allowance / blocks, 1 / blocks
     for done in range(1, blocks + 1):
         loss.by_block[1, block] = _try_block(work, slots, loss, block)

@@ -27,7 +27,7 @@ class Work(NamedTuple):
     """A draft, its charges, and the trial under way. A *unit* is what has a line and a twin."""
 
     draft: Draft
-    lines: Ints  # (blocks, columns + 2 * units, SHORT_LANES): the levels come first
+    lines: Ints  # (columns + 2 * units, blocks, SHORT_LANES): the levels come first
     line: Ints  # (units,) the one of the pair that is current
     tally: Ints  # the network's `SIZES`, then the lengths of the four lists below
     additions: Ints  # rows of (from line, to line, source line, low, high, weight)
@@ -45,8 +45,8 @@ def blank_work(draft: Draft, rows: Rows) -> Work:
     """Return the work on a draft that has no synapses yet."""
     (sources, targets), (blocks, columns, _) = draft.weight.shape, rows.levels.shape
     units = draft.hidden + PER_OUTPUT * (targets - draft.hidden)
-    lines, tally = short_array(blocks, columns + 2 * units), np.zeros(TOUCHED + 1, int)
-    lines[:, :columns], tally[[NEURONS, CORES]] = rows.levels, targets - draft.hidden
+    lines, tally = short_array(columns + 2 * units, blocks), np.zeros(TOUCHED + 1, int)
+    lines[:columns], tally[[NEURONS, CORES]] = rows.levels.swapaxes(0, 1), targets - draft.hidden
     most = 4 * (sources + targets * (targets + 2))  # edits in one trial
     lists = np.empty((most, 6), int), np.empty((most, 5), int), *np.empty((2, units), int), np.zeros(units, bool)
     index = np.empty(sources * targets, int), np.empty((sources, targets), int)
@@ -58,7 +58,7 @@ def blank_work(draft: Draft, rows: Rows) -> Work:
 @inline
 def line_of(work: Work, unit: int) -> int:
     """Return where a unit's current values are."""
-    return int(work.lines.shape[1] - 2 * len(work.line) + work.line[unit])
+    return int(len(work.lines) - 2 * len(work.line) + work.line[unit])
 
 
 @inline
