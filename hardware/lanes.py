@@ -1,4 +1,4 @@
-"""numba types for values that live in vector registers: `LANES` of float32, or `SHORT_LANES` of int16.
+"""numba types for values that live in vector registers: `LANES` of float32, or `SHORT_LANES` of int16 or int8.
 
 Circuits are small and so are most data sets, so loops over rows are too short for the compiler's own
 vectoriser. A `Lanes` value reads like a short numpy array: arithmetic, comparisons (which give
@@ -22,7 +22,6 @@ Lanes = Any
 
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _INTS = ir.VectorType(ir.IntType(32), LANES)
-_SHORTS = ir.VectorType(ir.IntType(16), SHORT_LANES)
 _FUSE = ("contract",)
 
 
@@ -33,11 +32,15 @@ class _LanesType(types.Type):
 
     @property
     def vector(self) -> Any:
-        return _FLOATS if self.element == types.float32 else _SHORTS
+        return _FLOATS if self.element == types.float32 else _integers(self.element.bitwidth)
 
 
-_lanes, _shorts = _LanesType(types.float32), _LanesType(types.int16)
-_BY_ELEMENT = {kind.element: kind for kind in (_lanes, _shorts)}
+def _integers(bits: int) -> Any:
+    return ir.VectorType(ir.IntType(bits), SHORT_LANES)
+
+
+_BY_ELEMENT = {element: _LanesType(element) for element in (types.float32, types.int16, types.int8)}
+_lanes, _shorts, _bytes = _BY_ELEMENT.values()
 
 
 @register_model(_LanesType)
@@ -49,6 +52,8 @@ class _LanesModel(models.PrimitiveModel):
 def _broadcast(context: Any, builder: Any, value: Any, numba_type: Any, lanes: _LanesType) -> Any:
     if numba_type == lanes:
         return value
+    if numba_type in (_shorts, _bytes):
+        return (builder.sext if lanes == _shorts else builder.trunc)(value, lanes.vector)
     number = context.cast(builder, value, numba_type, lanes.element)
     first = builder.insert_element(lanes.vector(None), number, ir.IntType(32)(0))
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), lanes.vector.count)(None))
@@ -129,40 +134,41 @@ _define([_two_to_the], 1, _emit_two_to_the)
 _define([_exponent], 1, _emit_exponent)
 
 
-def _short_call(builder: Any, name: str, a: Any, b: Any) -> Any:
-    signature = ir.FunctionType(_SHORTS, [_SHORTS, _SHORTS])
-    return builder.call(
-        cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{SHORT_LANES}i16"), [a, b]
-    )
+def _filled(vector: Any, number: int) -> Any:
+    return vector.type([number] * SHORT_LANES)
 
 
 def _short_below(builder: Any, a: Any, b: Any) -> Any:
     """Short lanes compare by arithmetic. LLVM would keep a real comparison as single bits, and move them one by one."""
-    return builder.lshr(_short_call(builder, "ssub.sat", a, b), _SHORTS([15] * SHORT_LANES))
+    name, signature = f"llvm.ssub.sat.v{SHORT_LANES}{a.type.element}", ir.FunctionType(a.type, [a.type, a.type])
+    difference = builder.call(cgutils.get_or_insert_function(builder.module, signature, name), [a, b])
+    return builder.lshr(difference, _filled(a, a.type.element.width - 1))
 
 
 def _short_unlike(builder: Any, a: Any, b: Any) -> Any:
-    return builder.or_(_short_below(builder, a, b), _short_below(builder, b, a))
+    return builder.zext(builder.icmp_signed("!=", a, b), a.type)
 
 
 def _short_not(builder: Any, marks: Any) -> Any:
-    return builder.xor(marks, _SHORTS([1] * SHORT_LANES))
+    return builder.xor(marks, _filled(marks, 1))
 
 
 def _short_choice(sign: str) -> Callable[..., Any]:
     return lambda builder, a, b: builder.select(builder.icmp_signed(sign, a, b), a, b)
 
 
-_define([operator.add, operator.iadd], 2, lambda builder, a, b: builder.add(a, b), _shorts)
-_define([operator.sub, operator.isub], 2, lambda builder, a, b: builder.sub(a, b), _shorts)
-_define([operator.mul, operator.imul], 2, lambda builder, a, b: builder.mul(a, b), _shorts)
-_define([operator.ge], 2, lambda builder, a, b: _short_not(builder, _short_below(builder, a, b)), _shorts)
-_define([operator.gt], 2, lambda builder, a, b: _short_below(builder, b, a), _shorts)
-_define([operator.lt], 2, _short_below, _shorts)
-_define([operator.eq], 2, lambda builder, a, b: _short_not(builder, _short_unlike(builder, a, b)), _shorts)
-_define([operator.ne], 2, _short_unlike, _shorts)
-_define([np.maximum], 2, _short_choice(">"), _shorts)
-_define([np.minimum], 2, _short_choice("<"), _shorts)
+for _kind in (_shorts, _bytes):
+    _define([operator.add, operator.iadd], 2, lambda builder, a, b: builder.add(a, b), _kind)
+    _define([operator.sub, operator.isub], 2, lambda builder, a, b: builder.sub(a, b), _kind)
+    _define([operator.mul, operator.imul], 2, lambda builder, a, b: builder.mul(a, b), _kind)
+    _define([operator.and_], 2, lambda builder, a, b: builder.and_(a, b), _kind)
+    _define([operator.ge], 2, lambda builder, a, b: _short_not(builder, _short_below(builder, a, b)), _kind)
+    _define([operator.gt], 2, lambda builder, a, b: _short_below(builder, b, a), _kind)
+    _define([operator.lt], 2, _short_below, _kind)
+    _define([operator.eq], 2, lambda builder, a, b: _short_not(builder, _short_unlike(builder, a, b)), _kind)
+    _define([operator.ne], 2, _short_unlike, _kind)
+    _define([np.maximum], 2, _short_choice(">"), _kind)
+    _define([np.minimum], 2, _short_choice("<"), _kind)
 
 
 def _elementary(function: Any) -> Callable[[Any], Any]:
@@ -249,22 +255,29 @@ def _spread(_: Any, number: Any) -> Any:
     return lanes(number), lambda context, builder, _, values: _broadcast(context, builder, values[0], number, lanes)
 
 
-def _short_sum(builder: Any, vector: Any) -> Any:
-    name = f"llvm.vector.reduce.add.v{SHORT_LANES}{vector.type.element}"
-    add_up = cgutils.get_or_insert_function(builder.module, ir.FunctionType(vector.type.element, [vector.type]), name)
-    return builder.sext(builder.call(add_up, [vector]), ir.IntType(64))
-
-
 @intrinsic
 def _marked(_: Any, marks: Any) -> Any:
-    return types.int64(_shorts), lambda _, builder, signature, values: _short_sum(builder, values[0])
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        bits = builder.bitcast(builder.trunc(values[0], _integers(1)), ir.IntType(SHORT_LANES))
+        return builder.trunc(builder.ctpop(bits), ir.IntType(64))
+
+    return types.int64(marks), lower
+
+
+def _conversion(lanes: _LanesType) -> Any:
+    def typed(_: Any, given: Any) -> Any:
+        return lanes(given), lambda context, builder, _, values: _broadcast(context, builder, values[0], given, lanes)
+
+    return intrinsic(typed)
 
 
 @intrinsic
 def _dot(_: Any, a: Any, b: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        wide = ir.VectorType(ir.IntType(32), SHORT_LANES)
-        return _short_sum(builder, builder.mul(*(builder.sext(own, wide) for own in values)))
+        wide, name = _integers(32), f"llvm.vector.reduce.add.v{SHORT_LANES}i32"
+        add_up = cgutils.get_or_insert_function(builder.module, ir.FunctionType(wide.element, [wide]), name)
+        products = builder.mul(*(builder.sext(own, wide) for own in values))
+        return builder.sext(builder.call(add_up, [products]), ir.IntType(64))
 
     return types.int64(_shorts, _shorts), lower
 
@@ -291,6 +304,10 @@ dot: Callable[[Lanes, Lanes], int] = _dot
 """The sum over the products of short lanes, in 32 bits."""
 marked: Callable[[Lanes], int] = _marked
 """The sum over short lanes of 0 and 1."""
+as_shorts: Callable[[Lanes], Lanes] = _conversion(_shorts)
+"""Short lanes in 16 bits."""
+as_bytes: Callable[[Lanes], Lanes] = _conversion(_bytes)
+"""Short lanes in 8 bits, which they must fit into. `store` converts by itself."""
 total: Callable[[Lanes], float] = _reduction(lambda builder, a, b: builder.fadd(a, b))
 """The sum over the lanes."""
 least: Callable[[Lanes], float] = _reduction(_emit_minimum)
@@ -307,9 +324,14 @@ def short_array(*shape: int) -> np.ndarray[Any, np.dtype[np.int16]]:
     return _aligned((*shape, SHORT_LANES), np.int16)
 
 
-def _aligned(shape: tuple[int, ...], dtype: Any) -> np.ndarray[Any, Any]:
+def unset_array(dtype: Any, *shape: int) -> np.ndarray[Any, Any]:
+    """Return room for (*shape) short lanes of int8 or int16. Clearing it could take longer than the work on it."""
+    return _aligned((*shape, SHORT_LANES), dtype, np.empty)
+
+
+def _aligned(shape: tuple[int, ...], dtype: Any, allocate: Callable[..., Any] = np.zeros) -> np.ndarray[Any, Any]:
     """No load from such an array straddles two cache lines."""
     size = math.prod(shape)
-    spare = np.zeros(size + 32, dtype)
+    spare: np.ndarray[Any, Any] = allocate(size + 64, dtype)
     skip = -spare.__array_interface__["data"][0] % 64 // spare.itemsize
     return spare[skip : skip + size].reshape(shape)

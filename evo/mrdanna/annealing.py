@@ -21,7 +21,7 @@ from evo.mrdanna.edits import (
 from evo.mrdanna.moves import Rules, propose
 from genomes.mrdanna_draft import SLOTS, Draft
 from hardware.arrays import Floats, Ints
-from hardware.kernels import inline, kernel, subroutine
+from hardware.kernels import inline, kernel
 from hardware.lanes import dot, load, spread, store
 from hardware.mrdanna.simulate import fire, in_bin
 from hardware.random import below, uniform

@@ -48,11 +48,10 @@ def blank_work(draft: Draft, rows: Rows) -> Work:
     lines, tally = short_array(columns + 2 * units, blocks), np.zeros(TOUCHED + 1, int)
     lines[:columns], tally[[NEURONS, CORES]] = rows.levels.swapaxes(0, 1), targets - draft.hidden
     most = 4 * (sources + targets * (targets + 2))  # edits in one trial
-    lists = np.empty((most, 6), int), np.empty((most, 5), int), *np.empty((2, units), int), np.zeros(units, bool)
+    lists = np.empty((most, 6), int), np.empty((most, 5), int), np.empty(units, int), np.empty(units, int)
     index = np.empty(sources * targets, int), np.empty((sources, targets), int)
-    return Work(
-        draft, lines, 2 * np.arange(units), tally, *lists, *index, np.zeros(sources, int), np.zeros(targets, int)
-    )
+    fans = np.zeros(sources, int), np.zeros(targets, int)
+    return Work(draft, lines, 2 * np.arange(units), tally, *lists, np.zeros(units, bool), *index, *fans)
 
 
 @inline

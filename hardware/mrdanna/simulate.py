@@ -1,34 +1,41 @@
 """The cycle-exact simulator. It takes a block of rows at a time, and visits only neurons that a spike reaches."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from hardware.arrays import Bools, Floats, Ints
 from hardware.kernels import inline, kernel, subroutine
-from hardware.lanes import SHORT_LANES, Lanes, load, marked, short_array, spread, store
+from hardware.lanes import (
+    SHORT_LANES,
+    Lanes,
+    as_bytes,
+    as_shorts,
+    load,
+    marked,
+    short_array,
+    spread,
+    store,
+    unset_array,
+)
 from hardware.measurements import Measurements, accuracy_terms
 from hardware.mrdanna.energy import EnergyModel, Phases, Task, energy_terms
+from hardware.mrdanna.flight import Flight, collect, empty_flight, index, post, take_queue
 from hardware.mrdanna.levels import Rows
-from hardware.mrdanna.networks import MAX_DELAY, MIN_CHARGE, NO_COLUMN, Networks, count_parts
+from hardware.mrdanna.networks import MIN_CHARGE, NO_COLUMN, Networks, count_parts
 
-_RING = MAX_DELAY + 1  # a power of 2
-_CHARGE, _FIRED, _SPIKES = range(3)
-_index: Callable[[Any], int] = np.uintp  # type: ignore[assignment]
-"""numba tests a signed index for being negative at each use, which here costs as much as the work."""
+_NOT_KEPT = short_array(0, 0)
 
 
 class _Bench(NamedTuple):
-    """Room to simulate one network. What is in flight is kept by its cycle of arrival, modulo `_RING`."""
+    """Room to simulate one network."""
 
-    state: Ints  # (neurons, 3, SHORT_LANES)
+    charge: Ints  # (neurons, SHORT_LANES) bytes
     fired_in: Ints  # (neurons,) the last cycle in which it fired for any row
-    votes: Bools  # (neurons,)
-    arriving: Ints  # (_RING, neurons, SHORT_LANES); valid only where `expected`
-    expected: Bools  # (_RING, neurons)
-    queue: Ints  # (_RING, neurons): those that are expected
-    queued: Ints  # (_RING,)
+    awake: Ints  # (neurons, SHORT_LANES) bytes: 0 for those rows, and else -1
+    watched: Bools  # (neurons,) whose spikes are counted
+    spikes: Ints  # (neurons, SHORT_LANES)
+    flight: Flight
     phases: Ints  # (networks, 4)
     raster: Ints  # (cycles, neurons, SHORT_LANES), or empty
 
@@ -59,7 +66,7 @@ def measure(model: EnergyModel, task: Task, networks: Networks, rows: Rows) -> M
 def tally(networks: Networks, rows: Rows) -> tuple[Floats, Phases]:
     """Return the rows that are right, (networks, classes), and the phases that the parts were in."""
     bench, right = _bench(networks), np.zeros(networks.outputs.shape)
-    _simulate(networks, rows, bench, right, short_array(0, 0))
+    _simulate(networks, rows, bench, right, _NOT_KEPT)
     return right, Phases(*bench.phases.T)
 
 
@@ -74,26 +81,31 @@ def spike_raster(networks: Networks, rows: Rows) -> Bools:
     """Return which neurons of a single network fire when, (rows, cycles, neurons), for the first block of rows."""
     bench = _bench(networks)._replace(raster=short_array(int(networks.cycles[0]), len(networks.threshold)))
     first = Rows(rows.levels[:1], rows.labels[:1], rows.per_class)
-    _simulate(networks, first, bench, np.zeros(networks.outputs.shape), short_array(0, 0))
+    _simulate(networks, first, bench, np.zeros(networks.outputs.shape), _NOT_KEPT)
     return bench.raster.transpose(2, 0, 1)[: min(rows.per_class.sum(), SHORT_LANES)] > 0
 
 
 def _bench(networks: Networks) -> _Bench:
     neurons = int(np.diff(networks.neuron_start).max())
-    in_flight = np.zeros((_RING, neurons), bool), np.zeros((_RING, neurons), int), np.zeros(_RING, int)
+    charge, awake = unset_array(np.int8, 2, neurons)
+    by_neuron = charge, np.empty(neurons, int), awake, np.empty(neurons, bool), unset_array(np.int16, neurons)
     phases = np.zeros((len(networks.cycles), len(Phases._fields)), int)
-    by_neuron = short_array(neurons, 3), np.zeros(neurons, int), np.zeros(neurons, bool)
-    return _Bench(*by_neuron, short_array(_RING, neurons), *in_flight, phases, short_array(0, 0))
+    return _Bench(*by_neuron, empty_flight(neurons), phases, _NOT_KEPT)
 
 
 @kernel
 def _simulate(networks: Networks, rows: Rows, bench: _Bench, right: Floats, spikes: Ints) -> None:
     for network, outputs in enumerate(networks.outputs):
+        bench.watched[:] = len(bench.raster) > 0
+        for neuron in outputs:
+            bench.watched[neuron] = True
         for block in range(len(rows.labels)):
+            for neuron in outputs:
+                store(0, bench.spikes, neuron)
             _run(networks, network, rows.levels[block], bench)
             most, winner, label = spread(-1), spread(0), load(rows.labels, block)
             for vote, neuron in enumerate(outputs):
-                own = load(bench.state, neuron, _SPIKES)
+                own = load(bench.spikes, neuron)
                 winner, most = np.maximum(winner, vote * (own > most)), np.maximum(most, own)
                 if len(spikes):
                     store(own, spikes, block, vote)
@@ -104,70 +116,53 @@ def _simulate(networks: Networks, rows: Rows, bench: _Bench, right: Floats, spik
 @subroutine
 def _run(networks: Networks, network: int, levels: Ints, bench: _Bench) -> None:
     """Run one block of rows until the cycles are over or nothing is in flight."""
-    first, cycles, state = networks.neuron_start[network], networks.cycles[network], bench.state
+    first, cycles, flight = index(networks.neuron_start[network]), networks.cycles[network], bench.flight
     injected, firing, accumulating, active, last = 0, 0, 0, 0, 0
-    for neuron in networks.outputs[network]:
-        store(0, state, neuron, _SPIKES)
-        bench.votes[neuron] = True
-    for neuron in range(_index(networks.neuron_start[network + 1] - first)):
-        own, bench.fired_in[neuron] = _index(first) + neuron, -1
+    for neuron in range(index(networks.neuron_start[network + 1]) - first):
+        own, bench.fired_in[neuron] = first + neuron, -1
         if networks.fan_in[own]:
-            store(0, state, neuron, _CHARGE)
+            store(0, bench.charge, neuron)
         if networks.column[own] != NO_COLUMN:
-            fired = in_bin(load(levels, networks.column[own]), networks.low[own], networks.high[own])
-            store(fired, state, neuron, _FIRED)
+            fired = as_bytes(in_bin(load(levels, index(networks.column[own])), networks.low[own], networks.high[own]))
             spikes = marked(fired)
             if spikes:
-                sent, last = _send(networks, own, neuron, 0, cycles, bench, last)
+                sent, last = _send(networks, first, neuron, fired, 0, cycles, bench, last)
                 injected, active = injected + spikes, active + spikes * sent
     cycle = 1
     while cycle <= last:
-        slot = _index(cycle & (_RING - 1))
-        for at in range(_index(bench.queued[slot])):
-            neuron = _index(bench.queue[slot, at])
-            own = _index(first) + neuron
-            bench.expected[slot, neuron] = False
+        for at in take_queue(flight, cycle):
+            neuron = index(flight.target[index(at)])
+            arriving = collect(flight, at, neuron, networks.fan_in[first + neuron])
             if bench.fired_in[neuron] == cycle - 1:
-                store(
-                    load(bench.arriving, slot, neuron) * (1 - load(state, neuron, _FIRED)), bench.arriving, slot, neuron
-                )
-            arriving = load(bench.arriving, slot, neuron)
-            accumulating += marked(np.maximum(arriving, 0 - arriving) > 0)
-            charge, fired = fire(load(state, neuron, _CHARGE), arriving, networks.threshold[own])
-            store(charge, state, neuron, _CHARGE)
-            store(fired, state, neuron, _FIRED)
+                arriving = arriving & load(bench.awake, neuron)
+            accumulating += marked(arriving != 0)
+            charge, fired = fire(load(bench.charge, neuron), arriving, networks.threshold[first + neuron])
+            store(charge, bench.charge, neuron)
             spikes = marked(fired)
             if spikes:
-                sent, last = _send(networks, own, neuron, cycle, cycles, bench, last)
+                sent, last = _send(networks, first, neuron, fired, cycle, cycles, bench, last)
                 firing, active = firing + spikes, active + spikes * sent
-        bench.queued[slot] = 0
         cycle += 1
-    for neuron in networks.outputs[network]:
-        bench.votes[neuron] = False
     for phase, times in enumerate((injected, firing, accumulating - firing, active)):
         bench.phases[network, phase] += times
 
 
 @inline
 def _send(
-    networks: Networks, own: int, neuron: int, cycle: int, cycles: int, bench: _Bench, last: int
+    networks: Networks, first: int, neuron: int, fired: Lanes, cycle: int, cycles: int, bench: _Bench, last: int
 ) -> tuple[int, int]:
     """Count a neuron's spikes and put them in flight. Return its synapses, and the last cycle of any arrival."""
-    state, bench.fired_in[neuron] = bench.state, cycle
-    if bench.votes[neuron]:
-        store(load(state, neuron, _SPIKES) + load(state, neuron, _FIRED), state, neuron, _SPIKES)
-    if len(bench.raster):
-        store(load(state, neuron, _FIRED), bench.raster, cycle, neuron)
-    start, stop = networks.synapse_start[own], networks.synapse_start[own + _index(1)]
-    for synapse in range(_index(start), _index(stop)):
-        arrival, target = cycle + networks.delay[synapse], _index(networks.target[synapse])
+    store(fired - 1, bench.awake, neuron)
+    bench.fired_in[neuron] = cycle
+    if bench.watched[neuron]:
+        store(load(bench.spikes, neuron) + as_shorts(load(bench.awake, neuron)) + 1, bench.spikes, neuron)
+        if len(bench.raster):
+            store(load(bench.awake, neuron) + 1, bench.raster, cycle, neuron)
+    start, stop = networks.synapse_start[first + neuron], networks.synapse_start[first + neuron + index(1)]
+    for synapse in range(index(start), index(stop)):
+        arrival, target = cycle + networks.delay[synapse], index(networks.target[synapse])
         if arrival < cycles:
-            slot, last = _index(arrival & (_RING - 1)), max(last, arrival)
-            charge = load(state, neuron, _FIRED) * networks.weight[synapse]
-            if bench.expected[slot, target]:
-                store(charge + load(bench.arriving, slot, target), bench.arriving, slot, target)
-            else:
-                store(charge, bench.arriving, slot, target)
-                bench.expected[slot, target], bench.queue[slot, _index(bench.queued[slot])] = True, target
-                bench.queued[slot] += 1
+            charge = (-1 - load(bench.awake, neuron)) & networks.weight[synapse]
+            post(bench.flight, arrival, target, networks.fan_in[first + target], charge)
+            last = max(last, arrival)
     return stop - start, last

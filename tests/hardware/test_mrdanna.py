@@ -30,6 +30,23 @@ def test_the_kernel_matches_a_plain_simulator_spike_for_spike(design):
         assert {(cycle, design.neurons[at].id) for cycle, at in np.argwhere(fired)} == mrdanna(design, row)[0]
 
 
+@pytest.mark.parametrize("weight", [7, -7])
+@pytest.mark.parametrize("fan_in", [*range(15, 23), 40, 80])
+def test_charges_too_large_for_a_byte_arrive_whole(fan_in, weight):
+    """Two synapses charge the output nearly to a limit, most then deliver at once, and the last shows what is left."""
+    record = random_design(fan_in, 2, 0, False, 0).model_dump()
+    output = record["outputs"][0]
+    record["neurons"][output]["threshold"] = 15 if weight > 0 else 1
+    synapses = [(weight, 1)] * 2 + [(weight, 2)] * (fan_in - 3) + [(7, 4)]
+    record["synapses"] = [
+        {"source": 8 * at, "target": output, "weight": own, "delay": delay} for at, (own, delay) in enumerate(synapses)
+    ]
+    design = read_blueprint(record | {"cycles": 6})
+    values = (np.random.default_rng(0).random((6, fan_in)) < np.c_[[0, 0, 0.1, 0.5, 0.9, 0.95]]).astype(float)
+    for row, fired in zip(values, spike_raster(design.network(), design.rows(values)), strict=True):
+        assert set(map(tuple, np.argwhere(fired))) == mrdanna(design, row)[0]
+
+
 @given(designs())
 def test_votes_accuracy_and_energy_follow_from_the_spikes(design):
     values = rows_for(design)
