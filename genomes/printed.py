@@ -56,7 +56,7 @@ def decode(process: Process, schema: Schema, genomes: Genomes, columns: Ints | N
         inputs=schema.inputs,
         node_start=np.zeros(genomes.size + 1, int),
         kind=np.empty(nodes, int),
-        sizing=np.zeros((nodes, SIZES + len(schema.relay_node) - columns[-1]), np.float32),
+        sizing=np.empty((nodes, SIZES + len(schema.relay_node) - columns[-1]), np.float32),
         nominal=np.empty((0, TARGETS), np.float32),
         offset=np.empty((0, ETAS), np.float32),
         branch_start=np.empty(nodes + 1, int),
@@ -126,8 +126,8 @@ def _add_node(parts: Parts, circuits: Circuits, circuit: int, kind: int, sizing:
     """Append a node with no branches yet, and return it and its signal."""
     node = circuits.node_start[circuit + 1]
     circuits.kind[node], circuits.branch_start[node + 1] = kind, circuits.branch_start[node]
-    for size in range(SIZES):
-        circuits.sizing[node, size] = sizing[size] if size < len(sizing) else 0
+    for size in range(circuits.sizing.shape[1]):
+        circuits.sizing[node, size] = sizing[size] if size < min(len(sizing), SIZES) else 0
     keep_backed(parts.balls, kind, circuits.sizing[node])
     circuits.node_start[circuit + 1] = node + 1
     return node, FIRST_INPUT + circuits.inputs + node - circuits.node_start[circuit]

@@ -201,11 +201,11 @@ def _log(x: Lanes) -> Lanes:
 
 @_elementary(np.tanh)
 def _tanh(x: Lanes) -> Lanes:
-    """Lambert's fraction x / (1 + x² / (3 + x² / (5 + ... / 21))), multiplied out. It is right to 5e-7."""
-    x = np.minimum(np.maximum(x, -7.6223), 7.6223)
+    """A fraction that is right to 5e-7. `hardware.tanh_fit` finds its coefficients."""
+    x = np.minimum(np.maximum(x, -8.0), 8.0)
     s = x * x
-    above = 13749310575.0 + s * (1964187225.0 + s * (64324260.0 + s * (675675.0 + s * (2145.0 + s))))
-    below = 13749310575.0 + s * (6547290750.0 + s * (413513100.0 + s * (7567560.0 + s * (45045.0 + s * 66.0))))
+    above = 87501.2326 + s * (11310.1149 + s * (258.218134 + s))
+    below = 87501.2454 + s * (40477.0936 + s * (2083.89014 + s * (20.8838326 + s * 0.0215183601)))
     return x * above / below
 
 

@@ -42,11 +42,17 @@ def _softplus(u: Lanes) -> Lanes:
 
 
 @inline
+def _ramp(start: Lanes, stop: Lanes, x: Lanes) -> Lanes:
+    """The reciprocal does not depend on x, so a loop over rows divides only once."""
+    return np.minimum(np.maximum((x - start) * (1 / (stop - start)), 0.0), 1.0)
+
+
+@inline
 def curve(kind: int, eta: Eta, x: Lanes) -> Lanes:
     """Return a circuit's output in volts for an input of x volts."""
     eta1, eta2, eta3, eta4, eta5 = eta
     if kind == CLIPPED_RELU:
-        return eta1 + (eta2 - eta1) * np.minimum(np.maximum((x - eta3) / (eta4 - eta3), 0.0), 1.0)
+        return eta1 + (eta2 - eta1) * _ramp(eta3, eta4, x)
     if kind == RELU:
         return eta1 * (x - eta3) + eta2 / eta5 * _softplus(eta5 * (x - eta3)) + eta4
     a, b, c, d = _tanh_form(kind)
@@ -59,11 +65,11 @@ def curve_slopes(kind: int, eta: Eta, x: Lanes) -> tuple[Lanes, Eta]:
     eta1, eta2, eta3, eta4, eta5 = eta
     past, zero = x - eta3, 0.0 * x
     if kind == CLIPPED_RELU:
-        share = np.minimum(np.maximum(past / (eta4 - eta3), 0.0), 1.0)
+        share = _ramp(eta3, eta4, x)
         slope = (eta2 - eta1) / (eta4 - eta3) * (share > 0.0) * (share < 1.0)
         return slope, (1 - share, share, slope * (share - 1), -slope * share, zero)
     if kind == RELU:
-        ramp = _softplus(eta5 * past) / eta5
+        ramp = _softplus(eta5 * past) * (1 / eta5)
         step = 1 / (1 + np.exp(-eta5 * past))
         slope = eta1 + eta2 * step
         return slope, (past, ramp, -slope, zero + 1, eta2 / eta5 * (step * past - ramp))

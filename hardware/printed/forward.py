@@ -7,7 +7,7 @@ import numpy as np
 from hardware.arrays import Floats, Ints
 from hardware.blocks import sample_blocks
 from hardware.kernels import inline, subroutine
-from hardware.lanes import LANES, lane_array, load, spread, store
+from hardware.lanes import LANES, Lanes, lane_array, load, spread, store
 from hardware.printed.circuits import BIAS, FIRST_INPUT, Circuits
 from hardware.printed.curves import Eta, curve
 from hardware.random import pick
@@ -84,29 +84,29 @@ def forward_node(
     circuits: Circuits, circuit: int, own: int, weight: Floats, eta: Floats, signals: Signals, blocks: int
 ) -> None:
     """`forward`, for one of the circuit's nodes."""
-    mix(circuits, circuit, own, weight, signals, blocks)
     kind, own_eta = circuits.kind[circuits.node_start[circuit] + own], eta_of(eta, own)
+    sources, shares = crossbar_of(circuits, circuit, own, weight)
     for block in range(blocks):
-        output = curve(kind, own_eta, load(signals.crossbar, block, own))
-        store(output, signals.volts, block, FIRST_INPUT + circuits.inputs + own)
+        crossbar = mix(sources, shares, signals, block, own)
+        store(curve(kind, own_eta, crossbar), signals.volts, block, FIRST_INPUT + circuits.inputs + own)
 
 
 @inline
-def mix(circuits: Circuits, circuit: int, own: int, weight: Floats, signals: Signals, blocks: int) -> None:
-    """Vz = Σ weight·V_source, for the crossbar of one of the circuit's nodes."""
+def crossbar_of(circuits: Circuits, circuit: int, own: int, weight: Floats) -> tuple[Ints, Floats]:
+    """Return the sources and the weights of one of the circuit's nodes."""
     first = circuits.node_start[circuit]
-    base, volts = circuits.branch_start[first], signals.volts
     start, stop = circuits.branch_start[first + own], circuits.branch_start[first + own + 1]
-    sources = circuits.source[start:stop]
-    # Two blocks at once give the CPU independent sums to overlap.
-    for block in range(0, blocks, 2):
-        other, one, two = min(block + 1, blocks - 1), spread(0.0), spread(0.0)
-        for at in range(len(sources)):
-            share = load(weight, start - base + at)
-            one += share * load(volts, block, sources[at])
-            two += share * load(volts, other, sources[at])
-        store(one, signals.crossbar, block, own)
-        store(two, signals.crossbar, other, own)
+    return circuits.source[start:stop], weight[start - circuits.branch_start[first] :]
+
+
+@inline
+def mix(sources: Ints, weight: Floats, signals: Signals, block: int, own: int) -> Lanes:
+    """Set and return Vz = Σ weight·V_source, for a node's crossbar."""
+    crossbar = spread(0.0)
+    for at in range(len(sources)):
+        crossbar += load(weight, at) * load(signals.volts, block, sources[at])
+    store(crossbar, signals.crossbar, block, own)
+    return crossbar
 
 
 @inline

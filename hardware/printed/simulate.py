@@ -38,6 +38,7 @@ class Bench(NamedTuple):
     weight: Floats  # (branches,)
     eta: Floats  # (nodes, TARGETS)
     right: Floats  # (blocks, LANES)
+    top: Floats  # likewise, the highest output
     squares: Floats  # (signals,) sums of V² over the rows on the bench
 
 
@@ -100,7 +101,7 @@ def blank_bench(circuits: Circuits, blocks: int) -> Bench:
     nodes, branches = circuits.largest()
     signals = blank_signals(blocks, circuits.inputs, nodes)
     values = np.empty(branches, np.float32), np.empty((nodes, TARGETS), np.float32)
-    return Bench(signals, *values, lane_array(blocks), np.zeros(signals.volts.shape[1]))
+    return Bench(signals, *values, lane_array(blocks), lane_array(blocks), np.zeros(signals.volts.shape[1]))
 
 
 def blank_tally(conditions: Conditions, circuits: Circuits, copies: int, turns: int) -> Tally:
@@ -205,17 +206,23 @@ def crossbar_watts(circuits: Circuits, circuit: int, labels: Floats, bench: Benc
 
 @inline
 def judge(outputs: Ints, circuit: int, copy: int, labels: Floats, bench: Bench, tally: Tally) -> None:
-    """Count the rows whose own output leads by the margin, and add up -log softmax(gain·V) of that output."""
-    volts, classes, loss = bench.signals.volts, outputs.shape[1], spread(0.0)
+    """Count the rows whose own output leads by the margin, and add up -log softmax(gain·V) of that output.
+
+    The softmax's sums are multiplied over the tile, and share one logarithm. Each is at most the number of classes.
+    """
+    volts, classes, shortfall, masses = bench.signals.volts, outputs.shape[1], spread(0.0), spread(1.0)
     for block in range(len(labels)):
         label = load(labels, block)
         right, own, top = verdict(volts, block, outputs[circuit], label, tally.margin)
         store(right, bench.right, block)
-        mass = spread(0.0)
+        store(top, bench.top, block)
+        shortfall += (label >= 0) * (top - own)
+    for block in range(len(labels)):
+        mass = spread(-1.0)
         for output in range(classes):
-            mass += np.exp(tally.gain * (load(volts, block, outputs[circuit, output]) - top))
-        loss += (label >= 0) * (np.log(mass) + tally.gain * (top - own))
-    tally.cross_entropy[circuit] += total(loss)
+            mass += np.exp(tally.gain * (load(volts, block, outputs[circuit, output]) - load(bench.top, block)))
+        masses *= 1 + (load(labels, block) >= 0) * mass
+    tally.cross_entropy[circuit] += total(np.log(masses) + tally.gain * shortfall)
     for output in range(classes):
         hits = spread(0.0)
         for block in range(len(labels)):

@@ -19,7 +19,7 @@ from hardware.printed import in_time
 from hardware.printed.circuits import FIRST_INPUT, Circuits
 from hardware.printed.curves import CIRCUITS, NEGATION, RELU
 from hardware.printed.effects import Conditions
-from hardware.printed.forward import forward_node, mix
+from hardware.printed.forward import crossbar_of, forward_node, mix
 from hardware.printed.in_time import AS_DESIGNED, Rig, Series, blocks_of, feed_copy, set_up, take_down
 from hardware.printed.process import Parts, Process, ProcessChanges, process_of
 from hardware.printed.support import BALLS
@@ -117,7 +117,9 @@ def _simulate(coefficients: Coefficients, parts: Parts, circuits: Circuits, seri
                         forward_node(circuits, circuit, own, bench.weight, bench.eta, bench.signals, steps)
                         _hold(bench.signals.volts, signal, steps)
                         continue
-                    mix(circuits, circuit, own, bench.weight, bench.signals, steps)
+                    sources, weight = crossbar_of(circuits, circuit, own, bench.weight)
+                    for step in range(steps):
+                        mix(sources, weight, bench.signals, step, own)
                     _hold(bench.signals.crossbar, own, steps)
                     gain, stuck = bench.eta[own, 0], bench.eta[own, 3]  # all that is left of a ReLU with no knee
                     for step in range(series.steps):
