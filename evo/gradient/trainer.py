@@ -76,6 +76,8 @@ class Trainer:
 
     def fit(self, batch: Batch, weights: Tensor, rate: float) -> None:
         """Train with these penalty weights, remove what is not printed, and train the rest without a penalty."""
+        # Once glibc has freed a block this large, it keeps the tensors' memory between steps instead of mapping it anew.
+        np.empty(31 << 20, np.uint8)
         self._descend(batch, weights, rate, self.settings.epochs)
         batch.prune()
         self._descend(
@@ -93,11 +95,11 @@ class Trainer:
         waited = 0 * weights
         multipliers = weights.new_zeros(len(self.budgets), len(weights))
         with torch.no_grad():
-            scale = self._measure(batch, *checked_on, costly=True)[1].clamp_min(1e-9)
+            scale = self._check(batch, *checked_on, costly=True)[1].clamp_min(1e-9)
         for step in range(steps + 1):
             if step % _CHECK_EVERY == 0 or step == steps:
                 with torch.no_grad():
-                    loss, penalty, excess = self._measure(batch, *checked_on, costly=bool(weights.any()))
+                    loss, penalty, excess = self._check(batch, *checked_on, costly=bool(weights.any()))
                     # A state within the budgets beats any that is not.
                     loss = (
                         (1 - weights) * loss + weights * penalty / scale + 100 * (excess.sign() + excess).relu().sum(0)
@@ -131,6 +133,13 @@ class Trainer:
         with torch.no_grad():
             for own, kept in zip(tensors, best, strict=True):
                 own.copy_(kept)
+
+    def _check(self, batch: Batch, rows: Examples, effects: Effects | None, costly: bool) -> list[Tensor]:
+        """`_measure`, as a mean over batches of rows, whose tensors are small enough for their memory to be reused."""
+        count = math.ceil(len(rows.labels) / self.settings.batch_rows)
+        parts = map(Examples, rows.volts.tensor_split(count, -1), rows.labels.tensor_split(count))
+        found = [self._measure(batch, own, effects, costly) for own in parts]
+        return [torch.stack(own).mean(0) for own in zip(*found, strict=True)]
 
     def _measure(
         self, batch: Batch, rows: Examples, effects: Effects | None, costly: bool, dropout: float = 0

@@ -61,9 +61,13 @@ def curve(kind: int, eta: Tensor, x: Tensor) -> Tensor:
         return eta1 + (eta2 - eta1) * ((x - eta3) / (eta4 - eta3)).clamp(0, 1)
     if kind == RELU:
         return eta1 * (x - eta3) + eta2 / eta5 * torch.nn.functional.softplus(eta5 * (x - eta3)) + eta4
+    if kind == NEGATION:
+        # There is one for each input, so on a wide table this is most of the work. It uses tanh(u) = 2·sigmoid(2u) - 1,
+        # which torch finds several times sooner, and makes as few new tensors as it can.
+        share = (x * (2 * eta4)).sub_(2 * eta4 * eta3).sigmoid_()
+        return (share * (-2 * eta2)).add_(eta2 - eta1)
     swing = (torch.sigmoid if kind == SIGMOID else torch.tanh)(torch.addcmul(-eta3 * eta4, x, eta4))
-    sign = -1 if kind == NEGATION else 1
-    return torch.addcmul(sign * eta1, sign * eta2, swing)
+    return torch.addcmul(eta1, eta2, swing)
 
 
 def respond(
