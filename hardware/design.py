@@ -17,6 +17,7 @@ from hardware.measurements import Measurements
 from hardware.strict import Strict
 
 FORMAT = 1
+MAX_CLASSES = 200
 
 
 class Feature(NamedTuple):
@@ -48,7 +49,7 @@ class Blueprint(Strict):
 
     format: Literal[1] = 1
     hardware: str
-    classes: list[str] = Field(min_length=2)
+    classes: list[str] = Field(min_length=2, max_length=MAX_CLASSES)
     target: str | None = None
     columns: list[str] = Field(default=[])  # of the training table, in order: what those of a plain array mean
     categories: dict[str, list[str]] = Field(default={})  # the texts that its text columns held

@@ -5,6 +5,7 @@ vectoriser. A `Lanes` value reads like a short numpy array: arithmetic, comparis
 0 or 1) and the few numpy functions below work on it, and numbers broadcast. LLVM maps it onto any CPU.
 """
 
+import ctypes
 import math
 import operator
 from collections.abc import Callable
@@ -333,5 +334,5 @@ def _aligned(shape: tuple[int, ...], dtype: Any, allocate: Callable[..., Any] = 
     """No load from such an array straddles two cache lines."""
     size = math.prod(shape)
     spare: np.ndarray[Any, Any] = allocate(size + 64, dtype)
-    skip = -spare.__array_interface__["data"][0] % 64 // spare.itemsize
+    skip = -ctypes.addressof(ctypes.c_char.from_buffer(spare)) % 64 // spare.itemsize
     return spare[skip : skip + size].reshape(shape)

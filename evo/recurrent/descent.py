@@ -25,14 +25,13 @@ class Studio(NamedTuple):
     by_step: Workshop
     mean: Workshop
     timing: Timing
-    is_read: Bools  # by input
+    all_inputs: Bools  # a move may want the volts of any of them
 
 
 def studio(circuit: Circuits, steps: int, printable: tuple[float, float], variation: float) -> Studio:
     """Make room for a single circuit."""
     timing = Timing(*printable, variation, lane_array(len(circuit.kind), 2))
-    is_read = np.ones(circuit.inputs, bool)  # a move may want the volts of any input
-    return Studio(workshop(circuit, steps), workshop(circuit, 1), timing, is_read)
+    return Studio(workshop(circuit, steps), workshop(circuit, 1), timing, np.ones(circuit.inputs, bool))
 
 
 def descend(parts: Parts, circuit: Circuits, series: Series, draws: Draws, plan: Plan, room: Studio, key: int) -> None:
@@ -50,7 +49,7 @@ def find_gradient(
     block = pick(key, 0, len(series.labels))
     batch = pick(key, 2, len(draws.chance))
     shift = pick(key, 3, draws.chance.shape[1])
-    feed_series(series, block, room.is_read, draws.noise, key + 1, shop.signals)
+    feed_series(series, block, room.all_inputs, draws.noise, key + 1, shop.signals)
     print_copies(parts, circuit, 0, draws, batch, shift, shop.copies)
     print_filters(circuit, 0, draws, batch, shift, room.timing)
     for node in range(len(circuit.kind)):

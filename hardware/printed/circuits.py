@@ -33,6 +33,8 @@ class Circuits(NamedTuple):
 
     def largest(self) -> tuple[int, int]:
         """Return the most nodes and the most branches that any circuit has."""
+        if len(self.outputs) == 1:
+            return len(self.kind), len(self.source)
         first_branch = self.branch_start[self.node_start]
         nodes, branches = self.node_start[1:] - self.node_start[:-1], first_branch[1:] - first_branch[:-1]
         return int(nodes.max()), int(branches.max())

@@ -74,7 +74,8 @@ class Rig(NamedTuple):
 
 
 _NO_DRAWS = Draws(0, 0, *(lane_array(0, 0) for _ in range(4)), lane_array(0))  # type: ignore[call-arg]
-_DEFAULTS, _UNUSED = Conditions(), np.random.default_rng(0)
+_NO_COPIES, _NO_OUTPUTS, _NO_TRACES = blank_copies(0, 0), lane_array(0, 0), lane_array(0, 0, 0)
+_DEFAULTS = Conditions()
 Simulate = Callable[[Parts, Circuits, Series, Rig], None]
 
 
@@ -89,7 +90,11 @@ def measure(
     turns: int,
 ) -> Measurements:
     """Measure each circuit as `printed` does, on the mean of its outputs over time. `copies` may be 0."""
-    rig = _rig(process, conditions, circuits, series, rng, copies, turns if copies else 1)
+    rig = _rig(circuits, series.steps, blank_tally(conditions, circuits, max(copies, 1), turns if copies else 1))
+    if copies:
+        nodes, branches = circuits.largest()
+        draws = draw(conditions, process.aging, rng, copies, max(branches, 32 + nodes * SIZES))
+        rig = rig._replace(draws=draws, copies=blank_copies(nodes, branches))
     simulate(process.parts, circuits, series, rig)
     first_turn = (series.labels[:: rig.tally.turns] >= 0).sum() / series.per_class.sum()
     rig.tally.crossbar_watts[:] /= series.steps * first_turn
@@ -100,31 +105,21 @@ def measure(
 
 def respond(simulate: Simulate, process: Process, circuits: Circuits, series: Series, traced: bool = False) -> Floats:
     """Return a single circuit's mean outputs as designed, (rows, classes); if `traced`, (rows, steps, signals)."""
-    rig, blocks = _rig(process, _DEFAULTS, circuits, series, _UNUSED, 0, 1), len(series.labels)
+    rig, blocks = _rig(circuits, series.steps, blank_tally(_DEFAULTS, circuits, 1, 1)), len(series.labels)
     rig = rig._replace(
         outputs=lane_array(blocks, circuits.outputs.shape[1]),
-        traces=lane_array(blocks * traced, *rig.by_step.signals.volts.shape[:2]),
+        traces=lane_array(blocks, *rig.by_step.signals.volts.shape[:2]) if traced else _NO_TRACES,
     )
     simulate(process.parts, circuits, series, rig)
     found = np.moveaxis(rig.traces if traced else rig.outputs, -1, 1)
     return found.reshape(-1, *found.shape[2:])[: series.per_class.sum()]
 
 
-def _rig(
-    process: Process,
-    conditions: Conditions,
-    circuits: Circuits,
-    series: Series,
-    rng: np.random.Generator,
-    copies: int,
-    turns: int,
-) -> Rig:
-    nodes, branches = circuits.largest()
-    draws = draw(conditions, process.aging, rng, copies, max(branches, 32 + nodes * SIZES)) if copies else _NO_DRAWS
-    by_step, mean = blank_bench(circuits, series.steps), blank_bench(circuits, 1)
-    sums = blank_tally(conditions, circuits, max(copies, 1), turns), np.zeros(len(circuits.outputs))
-    room = blank_copies(nodes, branches), by_step, np.ones(circuits.inputs, bool), lane_array(series.steps), mean
-    return Rig(draws, *room, *sums, lane_array(0, 0), lane_array(0, 0, 0))
+def _rig(circuits: Circuits, steps: int, tally: Tally) -> Rig:
+    """Make room to judge circuits as designed."""
+    by_step = blank_bench(circuits, steps), np.ones(circuits.inputs, bool), lane_array(steps)
+    sums = blank_bench(circuits, 1), tally, np.zeros(len(circuits.outputs))
+    return Rig(_NO_DRAWS, _NO_COPIES, *by_step, *sums, _NO_OUTPUTS, _NO_TRACES)
 
 
 @subroutine

@@ -101,7 +101,8 @@ def blank_bench(circuits: Circuits, blocks: int) -> Bench:
     nodes, branches = circuits.largest()
     signals = blank_signals(blocks, circuits.inputs, nodes)
     values = np.empty(branches, np.float32), np.empty((nodes, TARGETS), np.float32)
-    return Bench(signals, *values, lane_array(blocks), lane_array(blocks), np.zeros(signals.volts.shape[1]))
+    right, top = lane_array(2, blocks)
+    return Bench(signals, *values, right, top, np.zeros(signals.volts.shape[1]))
 
 
 def blank_tally(conditions: Conditions, circuits: Circuits, copies: int, turns: int) -> Tally:
@@ -208,7 +209,7 @@ def crossbar_watts(circuits: Circuits, circuit: int, labels: Floats, bench: Benc
 def judge(outputs: Ints, circuit: int, copy: int, labels: Floats, bench: Bench, tally: Tally) -> None:
     """Count the rows whose own output leads by the margin, and add up -log softmax(gain·V) of that output.
 
-    The softmax's sums are multiplied over the tile, and share one logarithm. Each is at most the number of classes.
+    The softmax's sums are multiplied over the tile, and share one logarithm. `MAX_CLASSES`**`_TILE` fits a float32.
     """
     volts, classes, shortfall, masses = bench.signals.volts, outputs.shape[1], spread(0.0), spread(1.0)
     for block in range(len(labels)):

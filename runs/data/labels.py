@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from hardware.arrays import Ints
+from hardware.design import MAX_CLASSES
 from hardware.errors import InputError, listed
 from runs.data.cells import match, read_categories, spellings
-from runs.data.limits import MAX_CLASSES
 from runs.data.numbers import readings
 from runs.data.table import Table, find, require
 

@@ -3,7 +3,6 @@
 from hardware.errors import InputError
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 10_000_000, 2000, 200_000_000
-MAX_CLASSES = 200
 MAX_FILE_BYTES = 2 << 30
 
 

@@ -4,6 +4,7 @@ import torch
 
 from evo.printed.descent import Loss, find_gradient, workshop
 from genomes.printed import decode
+from hardware.design import MAX_CLASSES
 from hardware.lanes import LANES
 from hardware.printed.effects import Conditions, draw
 from hardware.printed.forward import pack_rows
@@ -54,6 +55,14 @@ def test_the_kernel_agrees_with_torch_on_long_evolved_genomes(evolved):
         dead_nodes += len(genome.node_key) - len(neurons)
     assert circuits_seen == set(NAMES)
     assert dead_nodes > genomes.size
+
+
+def test_the_most_classes_all_tied_have_the_cross_entropy_of_guessing(evolved):
+    family, genomes, volts, labels = evolved
+    circuit = decode(family.process, family.schema, genomes.take([0]))
+    tied = circuit._replace(outputs=circuit.outputs[:, [0] * MAX_CLASSES].copy())
+    measured = measure(family.process, Conditions(variation=0), tied, pack_rows(volts, labels, MAX_CLASSES), None, 1)
+    assert measured["cross_entropy"] == pytest.approx(np.log(MAX_CLASSES))
 
 
 @pytest.mark.parametrize("leniency", [0.0, 0.5])
