@@ -1,5 +1,7 @@
 """Refit the fraction that stands in for tanh in `lanes`: python -m hardware.tanh_fit"""
 
+import sys
+
 import numpy as np
 from numpy.polynomial.polynomial import polyval, polyvander
 
@@ -30,4 +32,4 @@ def fit() -> tuple[Floats, Floats]:
 
 if __name__ == "__main__":
     for coefficients in fit():
-        print(*(f"{own:.9g}" for own in coefficients))
+        sys.stdout.write(" ".join(f"{own:.9g}" for own in coefficients) + "\n")

@@ -76,7 +76,7 @@ class Trainer:
 
     def fit(self, batch: Batch, weights: Tensor, rate: float) -> None:
         """Train with these penalty weights, remove what is not printed, and train the rest without a penalty."""
-        # Once glibc has freed a block this large, it keeps the tensors' memory between steps instead of mapping it anew.
+        # Once glibc has freed a block this large, it keeps the tensors' memory between steps, and maps none anew.
         np.empty(31 << 20, np.uint8)
         self._descend(batch, weights, rate, self.settings.epochs)
         batch.prune()
