@@ -334,5 +334,5 @@ def _aligned(shape: tuple[int, ...], dtype: Any, allocate: Callable[..., Any] = 
     """No load from such an array straddles two cache lines."""
     size = math.prod(shape)
     spare: np.ndarray[Any, Any] = allocate(size + 64, dtype)
-    skip = -ctypes.addressof(ctypes.c_char.from_buffer(spare)) % 64 // spare.itemsize
+    skip = -ctypes.addressof(ctypes.c_char.from_buffer(spare.data)) % 64 // spare.itemsize
     return spare[skip : skip + size].reshape(shape)
