@@ -3,6 +3,7 @@
 Circuits are small and so are most data sets, so loops over rows are too short for the compiler's own
 vectoriser. A `Lanes` value reads like a short numpy array: arithmetic, comparisons (which give
 0 or 1) and the few numpy functions below work on it, and numbers broadcast. LLVM maps it onto any CPU.
+The arithmetic on integers is in `short_lanes`.
 """
 
 import ctypes
@@ -33,15 +34,16 @@ class _LanesType(types.Type):
 
     @property
     def vector(self) -> Any:
-        return _FLOATS if self.element == types.float32 else _integers(self.element.bitwidth)
+        return _FLOATS if self.element == types.float32 else integers(self.element.bitwidth)
 
 
-def _integers(bits: int) -> Any:
+def integers(bits: int) -> Any:
+    """Return LLVM's type for short lanes of this width."""
     return ir.VectorType(ir.IntType(bits), SHORT_LANES)
 
 
 _BY_ELEMENT = {element: _LanesType(element) for element in (types.float32, types.int16, types.int8)}
-_lanes, _shorts, _bytes = _BY_ELEMENT.values()
+_lanes, SHORTS, BYTES = _BY_ELEMENT.values()
 
 
 @register_model(_LanesType)
@@ -50,17 +52,18 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, numba_type, numba_type.vector)
 
 
-def _broadcast(context: Any, builder: Any, value: Any, numba_type: Any, lanes: _LanesType) -> Any:
+def broadcast(context: Any, builder: Any, value: Any, numba_type: Any, lanes: _LanesType) -> Any:
+    """Turn a number, or short lanes of the other width, into these lanes."""
     if numba_type == lanes:
         return value
-    if numba_type in (_shorts, _bytes):
-        return (builder.sext if lanes == _shorts else builder.trunc)(value, lanes.vector)
+    if numba_type in (SHORTS, BYTES):
+        return (builder.sext if lanes == SHORTS else builder.trunc)(value, lanes.vector)
     number = context.cast(builder, value, numba_type, lanes.element)
     first = builder.insert_element(lanes.vector(None), number, ir.IntType(32)(0))
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), lanes.vector.count)(None))
 
 
-def _define(functions: list[Any], operands: int, emit: Callable[..., Any], lanes: _LanesType = _lanes) -> None:
+def define(functions: list[Any], operands: int, emit: Callable[..., Any], lanes: _LanesType = _lanes) -> None:
     """Teach numba the functions, for calls in which at least one operand is of these lanes."""
 
     def result_type(*given: Any) -> Any:
@@ -69,7 +72,7 @@ def _define(functions: list[Any], operands: int, emit: Callable[..., Any], lanes
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pairs = zip(values, signature.args, strict=True)
-        return emit(builder, *(_broadcast(context, builder, *pair, lanes) for pair in pairs))
+        return emit(builder, *(broadcast(context, builder, *pair, lanes) for pair in pairs))
 
     typer = (lambda a: result_type(a)) if operands == 1 else (lambda a, b: result_type(a, b))
     number = (types.Number, types.Boolean)
@@ -117,59 +120,22 @@ def _emit_exponent(builder: Any, value: Any) -> Any:
     return builder.sitofp(builder.sub(builder.lshr(builder.bitcast(value, _INTS), _ints(23)), _ints(127)), _FLOATS)
 
 
-_define([operator.add, operator.iadd], 2, lambda builder, a, b: builder.fadd(a, b, flags=_FUSE))
-_define([operator.sub, operator.isub], 2, lambda builder, a, b: builder.fsub(a, b, flags=_FUSE))
-_define([operator.mul, operator.imul], 2, lambda builder, a, b: builder.fmul(a, b, flags=_FUSE))
-_define([operator.truediv], 2, lambda builder, a, b: builder.fdiv(a, b))
-_define([operator.neg], 1, lambda builder, a: builder.fneg(a))
-_define([operator.gt], 2, _comparison(">"))
-_define([operator.ge], 2, _comparison(">="))
-_define([operator.lt], 2, _comparison("<"))
-_define([operator.eq], 2, _comparison("=="))
-_define([np.maximum], 2, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
-_define([np.minimum], 2, _emit_minimum)
-_define([np.abs], 1, _llvm("fabs"))
-_define([np.sqrt], 1, _llvm("sqrt"))
-_define([np.rint], 1, _llvm("rint"))
-_define([_two_to_the], 1, _emit_two_to_the)
-_define([_exponent], 1, _emit_exponent)
-
-
-def _filled(vector: Any, number: int) -> Any:
-    return vector.type([number] * SHORT_LANES)
-
-
-def _short_below(builder: Any, a: Any, b: Any) -> Any:
-    """Short lanes compare by arithmetic. LLVM would keep a real comparison as single bits, and move them one by one."""
-    name, signature = f"llvm.ssub.sat.v{SHORT_LANES}{a.type.element}", ir.FunctionType(a.type, [a.type, a.type])
-    difference = builder.call(cgutils.get_or_insert_function(builder.module, signature, name), [a, b])
-    return builder.lshr(difference, _filled(a, a.type.element.width - 1))
-
-
-def _short_unlike(builder: Any, a: Any, b: Any) -> Any:
-    return builder.zext(builder.icmp_signed("!=", a, b), a.type)
-
-
-def _short_not(builder: Any, marks: Any) -> Any:
-    return builder.xor(marks, _filled(marks, 1))
-
-
-def _short_choice(sign: str) -> Callable[..., Any]:
-    return lambda builder, a, b: builder.select(builder.icmp_signed(sign, a, b), a, b)
-
-
-for _kind in (_shorts, _bytes):
-    _define([operator.add, operator.iadd], 2, lambda builder, a, b: builder.add(a, b), _kind)
-    _define([operator.sub, operator.isub], 2, lambda builder, a, b: builder.sub(a, b), _kind)
-    _define([operator.mul, operator.imul], 2, lambda builder, a, b: builder.mul(a, b), _kind)
-    _define([operator.and_], 2, lambda builder, a, b: builder.and_(a, b), _kind)
-    _define([operator.ge], 2, lambda builder, a, b: _short_not(builder, _short_below(builder, a, b)), _kind)
-    _define([operator.gt], 2, lambda builder, a, b: _short_below(builder, b, a), _kind)
-    _define([operator.lt], 2, _short_below, _kind)
-    _define([operator.eq], 2, lambda builder, a, b: _short_not(builder, _short_unlike(builder, a, b)), _kind)
-    _define([operator.ne], 2, _short_unlike, _kind)
-    _define([np.maximum], 2, _short_choice(">"), _kind)
-    _define([np.minimum], 2, _short_choice("<"), _kind)
+define([operator.add, operator.iadd], 2, lambda builder, a, b: builder.fadd(a, b, flags=_FUSE))
+define([operator.sub, operator.isub], 2, lambda builder, a, b: builder.fsub(a, b, flags=_FUSE))
+define([operator.mul, operator.imul], 2, lambda builder, a, b: builder.fmul(a, b, flags=_FUSE))
+define([operator.truediv], 2, lambda builder, a, b: builder.fdiv(a, b))
+define([operator.neg], 1, lambda builder, a: builder.fneg(a))
+define([operator.gt], 2, _comparison(">"))
+define([operator.ge], 2, _comparison(">="))
+define([operator.lt], 2, _comparison("<"))
+define([operator.eq], 2, _comparison("=="))
+define([np.maximum], 2, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+define([np.minimum], 2, _emit_minimum)
+define([np.abs], 1, _llvm("fabs"))
+define([np.sqrt], 1, _llvm("sqrt"))
+define([np.rint], 1, _llvm("rint"))
+define([_two_to_the], 1, _emit_two_to_the)
+define([_exponent], 1, _emit_exponent)
 
 
 def _elementary(function: Any) -> Callable[[Any], Any]:
@@ -234,7 +200,7 @@ def _load(_: Any, array: Any, *index: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         if array.ndim == len(index):
             getitem = context.get_function(operator.getitem, array.dtype(array, types.Tuple(index)))
-            return _broadcast(context, builder, getitem(builder, values), array.dtype, lanes)
+            return broadcast(context, builder, getitem(builder, values), array.dtype, lanes)
         return builder.load(_address(context, builder, array, values[0], index, values[1]), align=2)
 
     return (lanes(array, index_type), lower) if array.ndim == len(index) or _holds_lanes(array, index) else None
@@ -244,7 +210,7 @@ def _load(_: Any, array: Any, *index: Any) -> Any:
 def _store(_: Any, value: Any, array: Any, *index: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
         pointer = _address(context, builder, array, values[1], index, values[2])
-        builder.store(_broadcast(context, builder, values[0], value, _BY_ELEMENT[array.dtype]), pointer, align=2)
+        builder.store(broadcast(context, builder, values[0], value, _BY_ELEMENT[array.dtype]), pointer, align=2)
 
     signature = types.none(value, array, types.StarArgTuple.from_types(index))
     return (signature, lower) if _holds_lanes(array, index) else None
@@ -252,35 +218,8 @@ def _store(_: Any, value: Any, array: Any, *index: Any) -> Any:
 
 @intrinsic
 def _spread(_: Any, number: Any) -> Any:
-    lanes = _shorts if isinstance(number, types.Integer) else _lanes
-    return lanes(number), lambda context, builder, _, values: _broadcast(context, builder, values[0], number, lanes)
-
-
-@intrinsic
-def _marked(_: Any, marks: Any) -> Any:
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        bits = builder.bitcast(builder.trunc(values[0], _integers(1)), ir.IntType(SHORT_LANES))
-        return builder.trunc(builder.ctpop(bits), ir.IntType(64))
-
-    return types.int64(marks), lower
-
-
-def _conversion(lanes: _LanesType) -> Any:
-    def typed(_: Any, given: Any) -> Any:
-        return lanes(given), lambda context, builder, _, values: _broadcast(context, builder, values[0], given, lanes)
-
-    return intrinsic(typed)
-
-
-@intrinsic
-def _dot(_: Any, a: Any, b: Any) -> Any:
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        wide, name = _integers(32), f"llvm.vector.reduce.add.v{SHORT_LANES}i32"
-        add_up = cgutils.get_or_insert_function(builder.module, ir.FunctionType(wide.element, [wide]), name)
-        products = builder.mul(*(builder.sext(own, wide) for own in values))
-        return builder.sext(builder.call(add_up, [products]), ir.IntType(64))
-
-    return types.int64(_shorts, _shorts), lower
+    lanes = SHORTS if isinstance(number, types.Integer) else _lanes
+    return lanes(number), lambda context, builder, _, values: broadcast(context, builder, values[0], number, lanes)
 
 
 def _reduction(combine: Callable[..., Any]) -> Any:
@@ -301,14 +240,6 @@ store: Callable[..., None] = _store
 """store(lanes, array, *index): array[index] = lanes."""
 spread: Callable[[Any], Lanes] = _spread
 """The same number in every lane. An integer gives short lanes."""
-dot: Callable[[Lanes, Lanes], int] = _dot
-"""The sum over the products of short lanes, in 32 bits."""
-marked: Callable[[Lanes], int] = _marked
-"""The sum over short lanes of 0 and 1."""
-as_shorts: Callable[[Lanes], Lanes] = _conversion(_shorts)
-"""Short lanes in 16 bits."""
-as_bytes: Callable[[Lanes], Lanes] = _conversion(_bytes)
-"""Short lanes in 8 bits, which they must fit into. `store` converts by itself."""
 total: Callable[[Lanes], float] = _reduction(lambda builder, a, b: builder.fadd(a, b))
 """The sum over the lanes."""
 least: Callable[[Lanes], float] = _reduction(_emit_minimum)
@@ -317,21 +248,11 @@ least: Callable[[Lanes], float] = _reduction(_emit_minimum)
 
 def lane_array(*shape: int) -> np.ndarray[Any, np.dtype[np.float32]]:
     """Return zeros of (*shape, LANES)."""
-    return _aligned((*shape, LANES), np.float32)
+    return aligned((*shape, LANES), np.float32)
 
 
-def short_array(*shape: int) -> np.ndarray[Any, np.dtype[np.int16]]:
-    """Return zeros of (*shape, SHORT_LANES)."""
-    return _aligned((*shape, SHORT_LANES), np.int16)
-
-
-def unset_array(dtype: Any, *shape: int) -> np.ndarray[Any, Any]:
-    """Return room for (*shape) short lanes of int8 or int16. Clearing it could take longer than the work on it."""
-    return _aligned((*shape, SHORT_LANES), dtype, np.empty)
-
-
-def _aligned(shape: tuple[int, ...], dtype: Any, allocate: Callable[..., Any] = np.zeros) -> np.ndarray[Any, Any]:
-    """No load from such an array straddles two cache lines."""
+def aligned(shape: tuple[int, ...], dtype: Any, allocate: Callable[..., Any] = np.zeros) -> np.ndarray[Any, Any]:
+    """Return an array from which no load straddles two cache lines."""
     size = math.prod(shape)
     spare: np.ndarray[Any, Any] = allocate(size + 64, dtype)
     skip = -ctypes.addressof(ctypes.c_char.from_buffer(spare.data)) % 64 // spare.itemsize

@@ -22,9 +22,10 @@ from evo.mrdanna.moves import Rules, propose
 from genomes.mrdanna_draft import SLOTS, Draft
 from hardware.arrays import Floats, Ints
 from hardware.kernels import inline, kernel
-from hardware.lanes import dot, load, spread, store
+from hardware.lanes import load, spread, store
 from hardware.mrdanna.simulate import fire, in_bin
 from hardware.random import below, uniform
+from hardware.short_lanes import dot
 
 _SPAN = 8
 _RIVAL = 1024  # more than any score, so that the right output has the least, and its best rival the most

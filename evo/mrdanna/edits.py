@@ -12,9 +12,9 @@ import numpy as np
 from genomes.mrdanna_draft import SLOTS, Draft
 from hardware.arrays import Bools, Ints
 from hardware.kernels import inline, subroutine
-from hardware.lanes import short_array
 from hardware.mrdanna.levels import Rows
 from hardware.mrdanna.networks import cores_for
+from hardware.short_lanes import short_array
 
 SIZES = ("synapses", "neurons", "cores")
 SYNAPSES, NEURONS, CORES, ADDITIONS, UNDOS, RESCORED, TOUCHED = range(7)

@@ -14,10 +14,10 @@ from genomes.genes import Genomes
 from genomes.mrdanna import Columns, decode, whole
 from genomes.mrdanna_draft import SLOTS, draft_of_network, genome_of_draft
 from hardware.arrays import Floats
-from hardware.lanes import short_array
 from hardware.mrdanna.levels import Rows
 from hardware.mrdanna.networks import MAX_FAN_IN
 from hardware.random import new_key
+from hardware.short_lanes import short_array
 
 _STAGES = 10
 _MOST_BINS = 1000

@@ -11,8 +11,9 @@ import numpy as np
 
 from hardware.arrays import Ints
 from hardware.kernels import inline
-from hardware.lanes import Lanes, as_bytes, as_shorts, load, store, unset_array
+from hardware.lanes import Lanes, load, store
 from hardware.mrdanna.networks import MAX_DELAY, MAX_WEIGHT, MIN_CHARGE
+from hardware.short_lanes import as_bytes, as_shorts, unset_array
 
 _RING = MAX_DELAY + 1  # a power of 2
 _MOST = 127 + MIN_CHARGE  # can be added to any charge within a byte, and more would have the same effect

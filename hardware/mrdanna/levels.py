@@ -8,7 +8,8 @@ import numpy as np
 from hardware.arrays import Floats, Ints
 from hardware.blocks import sample_blocks
 from hardware.design import Feature
-from hardware.lanes import SHORT_LANES, short_array
+from hardware.lanes import SHORT_LANES
+from hardware.short_lanes import short_array
 from hardware.strict import Strict
 
 TEXT_CUTS = (0.5,)

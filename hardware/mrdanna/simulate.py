@@ -6,23 +6,13 @@ import numpy as np
 
 from hardware.arrays import Bools, Floats, Ints
 from hardware.kernels import inline, kernel, subroutine
-from hardware.lanes import (
-    SHORT_LANES,
-    Lanes,
-    as_bytes,
-    as_shorts,
-    load,
-    marked,
-    short_array,
-    spread,
-    store,
-    unset_array,
-)
+from hardware.lanes import SHORT_LANES, Lanes, load, spread, store
 from hardware.measurements import Measurements, accuracy_terms
 from hardware.mrdanna.energy import EnergyModel, Phases, Task, energy_terms
 from hardware.mrdanna.flight import Flight, collect, empty_flight, index, post, take_queue
 from hardware.mrdanna.levels import Rows
 from hardware.mrdanna.networks import MIN_CHARGE, NO_COLUMN, Networks, count_parts
+from hardware.short_lanes import as_bytes, as_shorts, marked, short_array, unset_array
 
 _NOT_KEPT = short_array(0, 0)
 

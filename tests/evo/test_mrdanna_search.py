@@ -12,9 +12,9 @@ from genomes.mrdanna import DELAYS, THRESHOLDS, WEIGHTS, decode, whole
 from genomes.mrdanna_draft import blank_draft, genome_of_draft
 from genomes.validation import check_genomes
 from hardware.design import read_blueprint
-from hardware.lanes import short_array
 from hardware.mrdanna.networks import count_parts
 from hardware.mrdanna.simulate import output_spikes
+from hardware.short_lanes import short_array
 from tests.support import make_problem, sensor_arrays
 
 HEADER = {"classes": ["a", "b", "c"]}
