@@ -41,17 +41,16 @@ def read_numbers(table: Table, column: pd.Series) -> tuple[Floats, Bools]:
     found = [readings(text) for text in texts]
     unclear = [len(set(own.values())) > 1 for own in found]
     mark = (decimal_mark(texts) or table.decimal) if any(unclear) else "."
-    commas = [doubt and "," in text for doubt, text in zip(unclear, texts, strict=True)]
-    if mark is None and any(commas):
+    if mark is None and any(commas := [doubt and "," in text for doubt, text in zip(unclear, texts, strict=True)]):
         raise InputError(
             f"{table.where(column, np.array(commas)[codes])}: the comma in {texts[commas.index(True)]!r} could mark "
             "decimals or thousands. Say which is the decimal mark with the setting decimal=',' or decimal='.'."
         )
-    numbers = np.array([own.get(mark or ".", next(iter(own.values()), np.nan)) for own in found])
+    numbers = np.array([own.get(mark or ".", next(iter(own.values()), np.nan)) for own in found])[codes]
     words = np.array([not own and text.casefold() not in MISSING for own, text in zip(found, texts, strict=True)])
     if not words.any():
-        table.cells[column.name] = numbers[codes]
-    return numbers[codes], words[codes]
+        table.cells[column.name] = numbers
+    return numbers, words[codes]
 
 
 def only_numbers(table: Table, column: pd.Series, numbers: Floats, words: Bools, advice: str = "") -> Floats:

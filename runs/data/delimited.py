@@ -85,8 +85,12 @@ def _empty_rows(cells: pd.DataFrame, content: bytes, skipped: int, separator: st
     else:
         records = itertools.compress(_records(lines, separator), doubtful)
     for row, record in zip(empty.nonzero()[0], records, strict=False):
-        empty[row] = not "".join(record).strip()
+        empty[row] = _is_empty(record)
     return empty
+
+
+def _is_empty(record: list[str]) -> bool:
+    return not any(cell.strip() for cell in record)
 
 
 def _records(lines: Iterable[bytes], separator: str) -> Any:
@@ -107,7 +111,7 @@ def _sample(content: bytes, separator: str) -> list[_Row]:
     reader, rows, line = _records(io.BytesIO(content), separator), [], 0
     try:
         for cells in itertools.islice(reader, 10 * _SAMPLE_ROWS):
-            if any(cell.strip() for cell in cells):
+            if not _is_empty(cells):
                 rows.append(_Row(line, reader.line_num, [cell.strip() for cell in cells]))
             line = reader.line_num
             if len(rows) == _SAMPLE_ROWS:
