@@ -18,7 +18,7 @@ def _filled(vector: Any, number: int) -> Any:
 
 
 def _below(builder: Any, a: Any, b: Any) -> Any:
-    """Short lanes compare by arithmetic. LLVM would keep a real comparison as single bits, and move them one by one."""
+    """Order is found by arithmetic. LLVM would keep a real comparison as single bits, and move them one by one."""
     name, signature = f"llvm.ssub.sat.v{SHORT_LANES}{a.type.element}", ir.FunctionType(a.type, [a.type, a.type])
     difference = builder.call(cgutils.get_or_insert_function(builder.module, signature, name), [a, b])
     return builder.lshr(difference, _filled(a, a.type.element.width - 1))

@@ -8,7 +8,7 @@ from numpy.polynomial.polynomial import polyval, polyvander
 from hardware.arrays import Floats
 
 LIMIT = 8.0
-"""Past it, tanh is 1 to within two steps of a float32."""
+"""Past it, tanh is 1 to within 3e-7."""
 
 
 def fit() -> tuple[Floats, Floats]:

@@ -23,7 +23,7 @@ index: Callable[[Any], int] = np.uintp  # type: ignore[assignment]
 
 
 class Flight(NamedTuple):
-    """The queues. Charges are added up in bytes, which is twice as quick, wherever they are sure to fit."""
+    """The queues. Charges are added up in bytes, which is quicker, wherever they are sure to fit."""
 
     last: Ints  # (_RING,) the last entry of each queue
     entry: Ints  # (neurons * _RING,) that a neuron has in each queue, or 0
